@@ -29,5 +29,8 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(CudaHeaders REQUIRED)
 include(Testing)
 
+set(GPUWIRE_GENERATED ${PROJECT_BINARY_DIR}/generated)
+
 add_subdirectory(common)
+add_subdirectory(proto)
 add_subdirectory(server/backend/cpu)

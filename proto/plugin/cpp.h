@@ -1,0 +1,30 @@
+// The generators of C++.
+
+#ifndef GPUWIRE_PROTO_PLUGIN_CPP_H_
+#define GPUWIRE_PROTO_PLUGIN_CPP_H_
+
+#include <string_view>
+#include <vector>
+
+#include "proto/plugin/model.h"
+
+namespace google::protobuf {
+class FileDescriptor;
+}  // namespace google::protobuf
+
+namespace gpuwire::plugin {
+
+inline constexpr std::string_view kCppBanner = "// Generated from the protos. Do not edit.\n";
+
+// tables.cc, which defines what proto/wire/spec.h declares.
+Files GenerateCppTables(const Api& api);
+
+// worker_calls.cc, client_LIBRARY.cc and client_helpers.h.
+Files GenerateCppCalls(const Api& api);
+
+// descriptors.cc, which defines what proto/wire/descriptors.h declares.
+Files GenerateCppDescriptors(const std::vector<const google::protobuf::FileDescriptor*>& protos);
+
+}  // namespace gpuwire::plugin
+
+#endif  // GPUWIRE_PROTO_PLUGIN_CPP_H_

@@ -1,0 +1,28 @@
+#include "proto/plugin/model.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+
+namespace gpuwire::plugin {
+namespace {
+
+std::string Fold(std::string_view name) {
+  return absl::AsciiStrToLower(absl::StrReplaceAll(name, {{"_", ""}}));
+}
+
+}  // namespace
+
+int Operation::FindField(std::string_view field_name) const {
+  const auto found = std::ranges::find(fields, Fold(field_name),
+                                       [](const Field& field) { return Fold(field.name); });
+  return found == fields.end() ? -1 : static_cast<int>(found - fields.begin());
+}
+
+int Api::FindTrait(std::string_view name) const {
+  const auto found = std::ranges::find(traits, name);
+  return found == traits.end() ? -1 : static_cast<int>(found - traits.begin());
+}
+
+}  // namespace gpuwire::plugin

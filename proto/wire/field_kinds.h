@@ -1,0 +1,67 @@
+// The vocabulary that the plugin shares with the code that it generates.
+
+#ifndef GPUWIRE_PROTO_WIRE_FIELD_KINDS_H_
+#define GPUWIRE_PROTO_WIRE_FIELD_KINDS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpuwire::wire {
+
+// The plugin refuses protos that go past these.
+inline constexpr size_t kMaxFields = 48;  // In a request and its response together.
+inline constexpr size_t kMaxTraits = 8;
+
+inline constexpr int kStreamKind = 1;  // HANDLE_KIND_STREAM
+inline constexpr uint64_t kPerThreadStream = 2;
+
+// Numbered as in options.proto.
+enum class Mode : uint8_t { kWaits = 1, kSynchronizes, kPipelined, kRemembered };
+
+enum class Type : uint8_t {
+  kInt32,  // Enums too.
+  kUint32,
+  kInt64,
+  kUint64,
+  kSint64,
+  kBool,
+  kFloat,
+  kDouble,
+  kBytes,  // Strings too.
+  kMessage,
+};
+
+enum class Role : uint8_t {
+  // In requests.
+  kNumber,
+  kUses,
+  kCreates,
+  kDestroys,
+  kChanges,
+  kSpans,
+  kFrees,
+  kScalar,
+  kHostIn,
+  kUpload,
+  // In responses.
+  kOutput,  // One number or struct.
+  kHandleOutput,
+  kAllocates,
+  kHostOut,
+  kDownload,
+  kReturned,
+};
+
+// Whether a request field with this role names a handle that exists already.
+constexpr bool NamesLiveHandle(Role role) {
+  return role == Role::kUses || role == Role::kDestroys || role == Role::kChanges;
+}
+
+// The bytes in one number of this type in host memory.
+constexpr size_t SizeOf(Type type) {
+  return type == Type::kInt32 || type == Type::kUint32 || type == Type::kFloat ? 4 : 8;
+}
+
+}  // namespace gpuwire::wire
+
+#endif  // GPUWIRE_PROTO_WIRE_FIELD_KINDS_H_

@@ -1,0 +1,155 @@
+// The tables that describe each operation at run time. The plugin generates them from the protos;
+// the worker and the C++ client walk them. All of it is constant.
+
+#ifndef GPUWIRE_PROTO_WIRE_SPEC_H_
+#define GPUWIRE_PROTO_WIRE_SPEC_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "proto/wire/field_kinds.h"
+
+namespace gpuwire::wire {
+
+// What a rule can ask about one call. `field` indexes OperationSpec::fields.
+class RuleInputs {
+ public:
+  virtual int64_t Number(int field) const = 0;
+  // Zero for a null handle.
+  virtual int64_t Trait(int field, int trait) const = 0;
+  // What `function(handle, size_t*)` stores, or zero if it fails. Only the worker can tell.
+  virtual int64_t Query(const char* /*function*/, int /*field*/) const { return 0; }
+
+ protected:
+  ~RuleInputs() = default;
+};
+
+using Rule = int64_t (*)(const RuleInputs&);
+
+struct StructSpec;
+
+struct MemberSpec {
+  int number;
+  Type type;
+  size_t offset = 0;
+  size_t size = 0;  // Of the whole member, so of all an array's elements. Zero if C lacks it.
+  bool repeated = false;
+  const StructSpec* nested = nullptr;
+  int device_attribute = 0;
+};
+
+struct StructSpec {
+  size_t size;
+  std::span<const MemberSpec> members;
+};
+
+// proto/gpuwire/v1/options.proto explains the members.
+struct FieldSpec {
+  const char* name;
+  int number;
+  Type type;
+  Role role;
+  int kind = 0;     // A HandleKind.
+  int setting = 0;  // With Role::kChanges.
+  int trait = -1;
+  bool unshaped = false;
+  bool selects_device = false;
+  bool nullable = false;
+  // Bytes for a device address, an allocation or a scalar; elements for a host array.
+  Rule size = nullptr;
+  Rule on_device = nullptr;
+  Rule filled = nullptr;
+  const StructSpec* c_struct = nullptr;
+};
+
+struct BulkSpec {
+  int field;   // The bytes.
+  int device;  // The device address.
+  int asynchronous;
+  int stream;
+  Rule width;
+  Rule height;
+  Rule host_pitch;
+  Rule device_pitch;
+};
+
+struct RefusalSpec {
+  Rule when;
+  int status;
+  const char* reason;
+};
+
+// The failures that gpuwire itself finds, in no library's enum.
+enum class Failure : uint8_t {
+  kInvalidValue,
+  kInvalidHandle,
+  kOutOfMemory,
+  kNotSupported,
+  kExecutionFailed,
+  kNoServer,
+  kSessionLost,
+};
+
+struct LibrarySpec {
+  int Status(Failure failure) const { return statuses[static_cast<int>(failure)]; }
+
+  const char* name;
+  const char* (*status_name)(int status);
+  int statuses[7];
+};
+
+struct OperationSpec {
+  std::span<const FieldSpec> request() const { return fields.first(request_fields); }
+  std::span<const FieldSpec> response() const { return fields.subspan(request_fields); }
+  // The index of the first field of that name. It must exist.
+  int FieldIndex(std::string_view field_name) const;
+
+  const char* name;
+  const char* method;  // As gRPC names it.
+  uint32_t id;
+  const LibrarySpec* library;
+  Mode mode;
+  std::span<const FieldSpec> fields;  // The request's, then the response's without its status.
+  size_t request_fields;
+  size_t first_function;  // In Functions().
+  size_t function_count;
+  std::span<const RefusalSpec> refusals = {};
+  const BulkSpec* bulk = nullptr;
+  bool checks_bounds = false;
+};
+
+struct FixedField {
+  int field;
+  uint64_t value;
+};
+
+struct FunctionSpec {
+  const char* name;  // The C function's, or without one the operation's.
+  size_t operation;  // In Operations().
+  std::span<const uint8_t> arguments;  // The field of each C parameter.
+  std::span<const FixedField> fixed;
+};
+
+extern const LibrarySpec kRuntimeLibrary;
+extern const LibrarySpec kBlasLibrary;
+extern const LibrarySpec kDnnLibrary;
+
+std::span<const OperationSpec> Operations();
+std::span<const FunctionSpec> Functions();
+
+// Null if no operation has that id.
+const OperationSpec* FindOperation(uint32_t id);
+
+// As in "stream", for messages.
+const char* HandleKindName(int kind);
+
+// Whether `id` is null or one of CUDA's predefined streams, which pass through as they are.
+inline bool IsPredefinedHandle(int kind, uint64_t id) {
+  return id == 0 || (kind == kStreamKind && id <= kPerThreadStream);
+}
+
+}  // namespace gpuwire::wire
+
+#endif  // GPUWIRE_PROTO_WIRE_SPEC_H_
