@@ -1,0 +1,37 @@
+// The values of cublasSscal's host alpha that libgpuwire_faults.so takes as commands. Alpha is no
+// part of a call's shape, so after one ordinary call a command is pipelined like any other. None of
+// them touches the vector.
+//
+// A gate is a number below kGates and two files in the worker's GPUWIRE_FAULT_DIR: the library
+// creates `held-GATE` when it arrives, and goes on once `release-GATE` exists.
+
+#ifndef GPUWIRE_TESTS_FAULTS_FAULTS_H_
+#define GPUWIRE_TESTS_FAULTS_FAULTS_H_
+
+#include <string>
+
+namespace gpuwire::faults {
+
+inline constexpr char kFolderVariable[] = "GPUWIRE_FAULT_DIR";
+inline constexpr int kGates = 100;
+
+// The call returns, and the handle's stream stops at the gate.
+constexpr float HoldStream(int gate) { return static_cast<float>(-1000 - gate); }
+// The call itself stops at the gate.
+constexpr float BlockCall(int gate) { return static_cast<float>(-2000 - gate); }
+// The call fails with CUBLAS_STATUS_EXECUTION_FAILED.
+inline constexpr float kFail = -3000;
+// The call succeeds, and later ones report a sticky cudaErrorIllegalAddress.
+inline constexpr float kPoison = -4000;
+
+inline std::string HeldFile(const std::string& folder, int gate) {
+  return folder + "/held-" + std::to_string(gate);
+}
+
+inline std::string ReleaseFile(const std::string& folder, int gate) {
+  return folder + "/release-" + std::to_string(gate);
+}
+
+}  // namespace gpuwire::faults
+
+#endif  // GPUWIRE_TESTS_FAULTS_FAULTS_H_
