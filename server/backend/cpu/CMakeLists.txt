@@ -1,0 +1,30 @@
+# The CPU backend: CUDA's own C functions, computed on the host.
+find_path(OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
+find_library(OPENBLAS_LIBRARY openblas REQUIRED)
+
+add_library(
+  gpuwire_cpu SHARED
+  blas.cc
+  blas_handle.cc
+  blas_matrix.cc
+  blas_vector.cc
+  failure.cc
+  host.cc
+  kernel.cc
+  memory_pool.cc
+  runtime_copy.cc
+  runtime_device.cc
+  runtime_event.cc
+  runtime_memory.cc
+  runtime_stream.cc
+  scheduler.cc)
+target_include_directories(gpuwire_cpu SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
+target_link_libraries(
+  gpuwire_cpu
+  PUBLIC gpuwire_cuda_headers
+  PRIVATE gpuwire_status_names ${OPENBLAS_LIBRARY} Threads::Threads)
+# Never unloaded, because a stream's thread may outlive the last call.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(gpuwire_cpu PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic
+                    LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(gpuwire_cpu PROPERTIES LINK_DEPENDS ${exports})

@@ -1,0 +1,109 @@
+// What cuBLAS's exported functions share: the handle, scalars, and checks of operands.
+
+#ifndef GPUWIRE_SERVER_BACKEND_CPU_BLAS_H_
+#define GPUWIRE_SERVER_BACKEND_CPU_BLAS_H_
+
+#include <atomic>
+#include <complex>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <initializer_list>
+
+#include "common/cuda_api.h"
+#include "server/backend/cpu/failure.h"
+
+// Owned by the caller of cublasCreate. Thread-safe. Queued work never refers to it.
+struct cublasContext {
+  std::atomic<cudaStream_t> stream = nullptr;
+  std::atomic<cublasPointerMode_t> pointer_mode = CUBLAS_POINTER_MODE_HOST;
+  // These two permit faster, looser arithmetic, which the backend has no use for.
+  std::atomic<cublasMath_t> math_mode = CUBLAS_DEFAULT_MATH;
+  std::atomic<cublasAtomicsMode_t> atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
+};
+
+namespace gpuwire::cpu::blas {
+
+[[nodiscard]] inline cublasStatus_t InvalidValue(const char* reason) {
+  return Invalid<cublasStatus_t>(reason);
+}
+
+// Runs the body of an exported function on its handle.
+template <typename Body>
+cublasStatus_t WithHandle(cublasHandle_t handle, const Body& body) {
+  return Guarded([&] {
+    if (handle == nullptr) return Fail(CUBLAS_STATUS_NOT_INITIALIZED, "the handle is null");
+    return body(*handle);
+  });
+}
+
+cublasStatus_t Launch(const cublasContext& context, std::function<void()> kernel);
+
+// Refuses values that OpenBLAS's 32-bit interface cannot take.
+cublasStatus_t CheckFitsInt(std::initializer_list<int64_t> values);
+
+// The same for a vector of n > 0 elements, and the distance from its first to its last.
+cublasStatus_t CheckVectorFitsInt(int64_t n, int64_t increment);
+
+// Refuses operands that are null, or not aligned to their elements.
+cublasStatus_t CheckOperands(size_t element_size, std::initializer_list<const void*> operands);
+
+// alpha or beta. One on the host is copied at once; one on the device is read by the kernel.
+template <typename T>
+class Scalar {
+ public:
+  // `source` is not null.
+  Scalar(const cublasContext& context, const void* source) {
+    if (context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
+      device_ = source;
+    } else {
+      value_ = Load(source);
+    }
+  }
+
+  [[nodiscard]] bool IsKnownToBe(T value) const { return device_ == nullptr && value_ == value; }
+
+  // For kernels only.
+  [[nodiscard]] T Read() const { return device_ == nullptr ? value_ : Load(device_); }
+
+ private:
+  static T Load(const void* source) {
+    T value;
+    std::memcpy(static_cast<void*>(&value), source, sizeof value);
+    return value;
+  }
+
+  const void* device_ = nullptr;
+  T value_{};
+};
+
+// Multiplies n elements by `factor`. Unlike OpenBLAS's scal, whose answer has changed between
+// versions, it keeps NaN when the factor is 0.
+template <typename T, typename Factor>
+void Multiply(int64_t n, Factor factor, T* x, int64_t increment) {
+  for (int64_t i = 0; i < n; ++i) x[i * increment] *= factor;
+}
+
+// Applies beta to n elements of an output, which is not read if beta is 0.
+template <typename T>
+void ApplyBeta(int64_t n, T beta, T* y, int64_t increment) {
+  if (beta == T{}) {
+    for (int64_t i = 0; i < n; ++i) y[i * increment] = T{};
+  } else if (beta != T{1}) {
+    Multiply(n, beta, y, increment);
+  }
+}
+
+}  // namespace gpuwire::cpu::blas
+
+// Expands `define(function, Element, ApiElement, Index)` for the eight typed forms of a routine.
+#define GPUWIRE_BLAS_FORMS(define, routine)                                     \
+  GPUWIRE_BLAS_WIDTHS(define, cublasS##routine, float, float)                   \
+  GPUWIRE_BLAS_WIDTHS(define, cublasD##routine, double, double)                 \
+  GPUWIRE_BLAS_WIDTHS(define, cublasC##routine, std::complex<float>, cuComplex) \
+  GPUWIRE_BLAS_WIDTHS(define, cublasZ##routine, std::complex<double>, cuDoubleComplex)
+
+#define GPUWIRE_BLAS_WIDTHS(define, function, ...) \
+  define(function, __VA_ARGS__, int) define(function##_64, __VA_ARGS__, int64_t)
+
+#endif  // GPUWIRE_SERVER_BACKEND_CPU_BLAS_H_

@@ -1,0 +1,65 @@
+// The runtime's functions that allocate and free.
+
+#include "server/backend/cpu/host.h"
+#include "server/backend/cpu/memory_pool.h"
+#include "server/backend/cpu/runtime.h"
+
+namespace gpuwire::cpu {
+namespace {
+
+cudaError_t Allocate(MemoryPool& pool, void** pointer, size_t size) {
+  GPUWIRE_CPU_TRY(Answer<cudaError_t>(pointer, nullptr));
+  if (size == 0) return cudaSuccess;
+  *pointer = pool.Allocate(size);
+  if (*pointer != nullptr) return cudaSuccess;
+  return Fail(cudaErrorMemoryAllocation, "the allocations would exceed the host's memory");
+}
+
+cudaError_t Free(MemoryPool& pool, void* pointer) {
+  if (pointer == nullptr) return cudaSuccess;
+  // The pages stay mapped until the work that may use them has finished.
+  const MemoryPool::Block block = pool.Remove(pointer);
+  if (!block) return InvalidValue("the pointer is not the start of a live allocation of this kind");
+  return Wait(PendingInDevice());
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaMalloc(void** pointer, size_t size) {
+  return Guarded([&] { return Allocate(MemoryPool::Device(), pointer, size); });
+}
+
+cudaError_t cudaFree(void* pointer) {
+  return Guarded([&] { return Free(MemoryPool::Device(), pointer); });
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
+  return Guarded([&] {
+    constexpr unsigned kKnown =
+        cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
+    if ((flags & ~kKnown) != 0) return InvalidValue("unknown allocation flags");
+    return Allocate(MemoryPool::Pinned(), pointer, size);
+  });
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t size) {
+  return cudaHostAlloc(pointer, size, cudaHostAllocDefault);
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+  return Guarded([&] { return Free(MemoryPool::Pinned(), pointer); });
+}
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  return Guarded([&] {
+    if (available != nullptr) *available = MemoryPool::Device().Available();
+    if (total != nullptr) *total = HostMemory();
+    return cudaSuccess;
+  });
+}
+
+}  // extern "C"
+
+}  // namespace gpuwire::cpu
