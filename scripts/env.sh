@@ -35,3 +35,8 @@ export CMAKE_CXX_COMPILER_LAUNCHER=ccache
 export LDFLAGS="-Wl,-rpath,$ENV_DIR/lib -Wl,-rpath-link,$ENV_DIR/lib -Wl,--as-needed"
 export CCACHE_BASEDIR="$ROOT"
 unset CFLAGS CXXFLAGS CPPFLAGS
+
+# conda-forge's Java trusts only its own list of authorities, which lacks any that the machine adds.
+if [ -r /etc/ssl/certs/java/cacerts ]; then
+  export MAVEN_OPTS="-Djavax.net.ssl.trustStore=/etc/ssl/certs/java/cacerts ${MAVEN_OPTS:-}"
+fi

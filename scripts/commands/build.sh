@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+build_cpp "${@:-all}"
+[ $# -gt 0 ] || build_java

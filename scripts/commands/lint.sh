@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Runs every check, and fails at the end if any has. With files as arguments, runs only clang-tidy,
+# on those.
+
+failed=()
+
+# check NAME COMMAND...
+check() {
+  echo "== $1"
+  "${@:2}" || failed+=("$1")
+}
+
+# Each file is checked as the build compiles it, with the headers of the build's compiler.
+tidy() {
+  printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 clang-tidy -p "$BUILD" --quiet \
+    --extra-arg=--gcc-install-dir="$(dirname "$("$CXX" -print-libgcc-file-name)")" \
+    --extra-arg=--sysroot="$("$CXX" -print-sysroot)" --extra-arg=-fno-caret-diagnostics
+}
+
+build_cpp gpuwire_generated gpuwire_session_proto
+if [ $# -gt 0 ]; then
+  tidy "$@"
+  exit
+fi
+
+mapfile -t cpp_files < <(sources '*.cc')
+mapfile -t headers < <(sources '*.h')
+mapfile -t shell_files < <(sources '*.sh')
+check clang-format clang-format --dry-run --Werror "${cpp_files[@]}" "${headers[@]}"
+check "buf lint" buf lint proto
+check "buf format" buf format --diff --exit-code proto
+check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
+check "Error Prone and google-java-format" maven --quiet -Plint clean test-compile
+check clang-tidy tidy "${cpp_files[@]}"
+
+[ ${#failed[@]} = 0 ] || fail "$(printf 'Failed: %s\n' "${failed[@]}")"
+echo "Every check has passed."

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# shellcheck source=scripts/relocating.sh
+source scripts/relocating.sh
+
+# Makes a dist tree, moves it, and uses it as a machine without the toolchain would.
+check_dist() {
+  local tree="$SCRATCH/moved tree" file suite
+  make_dist "$SCRATCH/dist"
+  mv "$SCRATCH/dist" "$tree"
+  while IFS= read -r file; do
+    [[ "$(patchelf --print-rpath "$file")" != @(/*|*:/*) ]] || fail "$file has an absolute rpath."
+    [[ "$(env -i ldd "$file")" != *@("$PWD"/|not\ found)* ]] || fail "$file needs a library that dist lacks."
+  done < <(elf_files "$tree")
+  [ -z "$(find "$tree/$PRIVATE" -name 'libcu*' -o -name 'libnv*')" ] || fail "dist has NVIDIA's libraries."
+
+  mkdir "$tree/examples"
+  cp "$BUILD"/examples/*.{class,csv} "$tree/examples"
+  quietly cmake -S client-cpp/examples -B "$SCRATCH/example" -Dgpuwire_ROOT="$tree"
+  quietly cmake --build "$SCRATCH/example"
+  cp "$SCRATCH/example/multiply" "$tree/examples"
+  patchelf --set-rpath "\$ORIGIN/../lib" "$tree/examples/multiply"
+  for suite in example demo; do
+    quietly env -i -C / PATH="$JAVA_HOME/bin:/usr/bin:/bin" "$PWD/scripts/suite.sh" "$tree" cpu $suite
+  done
+}
+
+build_cpp all
+
+echo "== C++ tests"
+ctest --test-dir "$BUILD" --parallel "$(nproc)" --output-on-failure --no-tests=error
+
+echo "== Java tests"
+maven package
+collect_java
+
+echo "== The demo on the CPU backend"
+scripts/suite.sh "$BUILD" cpu demo
+
+echo "== The Java tests and the demo on a GPU"
+for suite in java demo; do
+  scripts/suite.sh "$BUILD" cuda $suite || [ $? = 77 ]
+done
+
+echo "== The dist tree, from another folder"
+check_dist
+echo "Every test that can run on this machine has passed."
