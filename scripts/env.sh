@@ -12,7 +12,8 @@ install_environment() {
     rm -rf "$ENV_DIR"
     case "$tool" in
       micromamba) micromamba create --yes --quiet --prefix "$ENV_DIR" --file "$ROOT/environment.yml" ;;
-      *) CONDA_ALWAYS_YES=true "$tool" env create --quiet --prefix "$ENV_DIR" --file "$ROOT/environment.yml" ;;
+      *) CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+        "$tool" env create --quiet --prefix "$ENV_DIR" --file "$ROOT/environment.yml" ;;
     esac
     cp "$ROOT/environment.yml" "$ENV_DIR/installed.yml"
     return
