@@ -8,6 +8,17 @@ add_library(
   blas_handle.cc
   blas_matrix.cc
   blas_vector.cc
+  convolution.cc
+  dnn.cc
+  dnn_activation.cc
+  dnn_bias.cc
+  dnn_convolution.cc
+  dnn_convolution_descriptor.cc
+  dnn_descriptors.cc
+  dnn_pooling.cc
+  dnn_pooling_descriptor.cc
+  dnn_softmax.cc
+  dnn_tensor_descriptor.cc
   failure.cc
   host.cc
   kernel.cc
