@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "server/backend/cpu/blas.h"
 #include "server/backend/cpu/openblas.h"
@@ -59,19 +60,23 @@ cublasStatus_t Gemv(cublasHandle_t handle, cublasOperation_t operation, int64_t 
                     const void* alpha_at, const T* a, int64_t lda, const T* x, int64_t incx,
                     const void* beta_at, T* y, int64_t incy) {
   return WithHandle(handle, [&](const cublasContext& context) {
-    CBLAS_TRANSPOSE trans{};
-    GPUWIRE_CPU_TRY(Translate(operation, trans));
     if (m <= 0 || n <= 0) return CUBLAS_STATUS_SUCCESS;
+    CBLAS_TRANSPOSE trans = CblasConjNoTrans;
+    if (operation != CUBLAS_OP_CONJG) GPUWIRE_CPU_TRY(Translate(operation, trans));
     GPUWIRE_CPU_TRY(CheckLeadingDimension(lda, m, "lda is less than m"));
-    if (incx == 0 || incy == 0) return InvalidValue("incx or incy is 0");
-    const int64_t y_size = trans == CblasNoTrans ? m : n;
+    if (incy == 0) return InvalidValue("incy is 0, so the results would overwrite each other");
+    const bool transposed = trans == CblasTrans || trans == CblasConjTrans;
+    const int64_t x_size = transposed ? m : n;
+    const int64_t y_size = transposed ? n : m;
     GPUWIRE_CPU_TRY(CheckFitsInt({lda}));
-    GPUWIRE_CPU_TRY(CheckVectorFitsInt(trans == CblasNoTrans ? n : m, incx));
+    GPUWIRE_CPU_TRY(CheckVectorFitsInt(x_size, incx));
     GPUWIRE_CPU_TRY(CheckVectorFitsInt(y_size, incy));
     const auto scale = [=](T beta) { ApplyBeta(y_size, beta, y, std::abs(incy)); };
     const auto product = [=](T alpha, T beta) {
       scale(beta);
-      openblas::Gemv<T>(trans, m, n, alpha, a, lda, x, incx, 1, y, incy);
+      if (incx != 0) return openblas::Gemv<T>(trans, m, n, alpha, a, lda, x, incx, 1, y, incy);
+      const std::vector<T> repeated(x_size, *x);  // OpenBLAS refuses an increment of 0.
+      openblas::Gemv<T>(trans, m, n, alpha, a, lda, repeated.data(), 1, 1, y, incy);
     };
     return LaunchUpdate<T>(context, alpha_at, a, x, /*empty=*/false, beta_at, y, product, scale);
   });
@@ -107,7 +112,6 @@ cublasStatus_t Gemm(cublasHandle_t handle, cublasOperation_t operation_a,
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define GPUWIRE_GEMV(function, T, Api, Index)                                                  \
   cublasStatus_t function(cublasHandle_t handle, cublasOperation_t trans, Index m, Index n,    \
                           const Api* alpha, const Api* a, Index lda, const Api* x, Index incx, \
@@ -124,7 +128,6 @@ cublasStatus_t Gemm(cublasHandle_t handle, cublasOperation_t operation_a,
     return Gemm(handle, transa, transb, m, n, k, alpha, reinterpret_cast<const T*>(a), lda,      \
                 reinterpret_cast<const T*>(b), ldb, beta, reinterpret_cast<T*>(c), ldc);         \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 

@@ -36,7 +36,6 @@ cublasStatus_t Scal(cublasHandle_t handle, int64_t n, const void* alpha_at, void
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define GPUWIRE_AXPY(function, T, Api, Index)                                             \
   cublasStatus_t function(cublasHandle_t handle, Index n, const Api* alpha, const Api* x, \
                           Index incx, Api* y, Index incy) {                               \
@@ -48,7 +47,6 @@ cublasStatus_t Scal(cublasHandle_t handle, int64_t n, const void* alpha_at, void
                           Index incx) {                                                   \
     return Scal<T, Factor>(handle, n, alpha, x, incx);                                    \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 #define GPUWIRE_SCAL(function, T, Api, Index) GPUWIRE_SCAL_BY(function, T, Api, T, Api, Index)
 

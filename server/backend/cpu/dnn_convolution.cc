@@ -33,7 +33,8 @@ bool IsImplemented(Direction direction, int algorithm) {
 
 cudnnStatus_t CheckShapes(const Convolution& convolution, const cudnnFilterStruct& filter) {
   Dims expected{};
-  GPUWIRE_CPU_TRY(ConvolvedDims(convolution.settings, convolution.x, filter, expected));
+  GPUWIRE_CPU_TRY(
+      ConvolvedDims(convolution.settings, convolution.x, filter, filter.rank, expected));
   if (convolution.y.dims != expected) {
     return BadParam(
         "y's dimensions are not those that cudnnGetConvolutionNdForwardOutputDim gives");

@@ -6,16 +6,18 @@
 
 namespace gpuwire::cpu::dnn {
 
-cudnnStatus_t ConvolvedDims(const cudnnConvolutionStruct& convolution, const Layout& x,
-                            const cudnnFilterStruct& filter, Dims& dims) {
+cudnnStatus_t ConvolvedDims(const cudnnConvolutionStruct& convolution, const cudnnTensorStruct& x,
+                            const cudnnFilterStruct& filter, int count, Dims& dims) {
   if (x.rank != convolution.rank + 2 || filter.rank != x.rank) {
     return BadParam("a descriptor is unset, or they differ in their number of dimensions");
   }
-  if (x.dims[1] != int64_t{filter.dims[1]} * convolution.groups) {
+  if (x.dims[1] / x.lanes != int64_t{filter.dims[1] / filter.lanes} * convolution.groups) {
     return BadParam("the input's channels are not the filter's times the group count");
   }
+  if (count < 0 || count > x.rank)
+    return BadParam("the output has fewer dimensions than asked for");
   dims = {x.dims[0], filter.dims[0]};
-  for (int i = 0; i < convolution.rank; ++i) {
+  for (int i = 0; i + 2 < count; ++i) {
     const int64_t extent = int64_t{filter.dims[i + 2] - 1} * convolution.dilation[i] + 1;
     GPUWIRE_CPU_TRY(CountWindows(x.dims[i + 2], convolution.padding[i], extent,
                                  convolution.strides[i], dims[i + 2]));
@@ -38,11 +40,11 @@ cudnnStatus_t cudnnSetConvolutionNdDescriptor(cudnnConvolutionDescriptor_t desc,
                                               const int* dilation, cudnnConvolutionMode_t mode,
                                               cudnnDataType_t compute_type) {
   return Given({desc}, [&] {
-    GPUWIRE_CPU_TRY(CheckRank(rank, 0, kMaxSpatialRank));
     if (!IsUpTo(mode, CUDNN_CROSS_CORRELATION)) return BadParam("unknown convolution mode");
     if (!IsUpTo(compute_type, CUDNN_DATA_HALF) && compute_type != CUDNN_DATA_INT32) {
       return BadParam("the compute type is none of float, double, half and int32");
     }
+    GPUWIRE_CPU_TRY(CheckRank(rank, 0, kMaxSpatialRank));
     cudnnConvolutionStruct next = *desc;
     next.rank = rank;
     next.mode = mode;
@@ -124,8 +126,7 @@ cudnnStatus_t cudnnGetConvolutionNdForwardOutputDim(cudnnConvolutionDescriptor_t
                                                     int* output) {
   return Given({desc, x, filter, output}, [&] {
     Dims dims{};
-    GPUWIRE_CPU_TRY(ConvolvedDims(*desc, *x, *filter, dims));
-    if (requested < 0 || requested > x->rank) return BadParam("the output has fewer dimensions");
+    GPUWIRE_CPU_TRY(ConvolvedDims(*desc, *x, *filter, requested, dims));
     std::copy_n(dims.begin(), requested, output);
     return CUDNN_STATUS_SUCCESS;
   });

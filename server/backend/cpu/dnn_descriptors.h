@@ -15,6 +15,7 @@
 
 struct cudnnTensorStruct : gpuwire::cpu::dnn::Layout {
   cudnnDataType_t type = CUDNN_DATA_FLOAT;
+  int lanes = 1;     // The channels in one element.
   int64_t span = 0;  // In scalars, from the first to the last.
   size_t bytes = 0;
 };
@@ -24,6 +25,7 @@ struct cudnnFilterStruct {
   cudnnTensorFormat_t format = CUDNN_TENSOR_NCHW;
   int rank = 0;
   gpuwire::cpu::dnn::Dims dims{};
+  int lanes = 1;
   size_t bytes = 0;  // Saturated.
 };
 
@@ -117,9 +119,10 @@ void Spread(const Dims& dims, Outputs*... outputs) {
   ((*outputs = *next++), ...);
 }
 
-// The dimensions of the output for an input `x`. Refuses descriptors that do not go together.
-cudnnStatus_t ConvolvedDims(const cudnnConvolutionStruct& convolution, const Layout& x,
-                            const cudnnFilterStruct& filter, Dims& dims);
+// The first `count` dimensions of the output for an input `x`. Refuses descriptors that do not go
+// together.
+cudnnStatus_t ConvolvedDims(const cudnnConvolutionStruct& convolution, const cudnnTensorStruct& x,
+                            const cudnnFilterStruct& filter, int count, Dims& dims);
 
 // How many places a window of `extent` can take along one padded dimension.
 cudnnStatus_t CountWindows(int size, int padding, int64_t extent, int stride, int& count);

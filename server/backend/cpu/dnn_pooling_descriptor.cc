@@ -69,6 +69,9 @@ cudnnStatus_t cudnnGetPoolingNdForwardOutputDim(cudnnPoolingDescriptor_t desc,
     if (desc->rank == 0 || x->rank != desc->rank + 2 || rank != x->rank) {
       return BadParam("a descriptor is unset, or the numbers of dimensions differ");
     }
+    if (x->lanes > 1 && x->type == CUDNN_DATA_UINT8x4) {
+      return BadParam("pooling does not take vectors of CUDNN_DATA_UINT8x4");
+    }
     Dims dims = x->dims;
     for (int i = 0; i < desc->rank; ++i) {
       GPUWIRE_CPU_TRY(CountWindows(x->dims[i + 2], desc->padding[i], desc->window[i],

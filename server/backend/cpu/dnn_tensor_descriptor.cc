@@ -47,6 +47,7 @@ cudnnStatus_t Measure(const Dims& stored, TypeInfo element, cudnnTensorStruct& t
     span += (stored[i] - 1) * std::abs(int64_t{tensor.strides[i]});
     if (span > INT_MAX) return NotSupported("the tensor spans 2^31 elements or more");
   }
+  tensor.lanes = element.lanes;
   tensor.span = span * element.lanes;
   tensor.bytes = span * element.bytes;
   return CUDNN_STATUS_SUCCESS;
@@ -85,7 +86,9 @@ cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t desc, cudnnData
     GPUWIRE_CPU_TRY(DescribeElement(type, CUDNN_TENSOR_NCHW, element));
     GPUWIRE_CPU_TRY(ReadShape(type, rank, dims, tensor));
     GPUWIRE_CPU_TRY(ReadDims(rank, strides, INT_MIN, nullptr, tensor.strides));
-    if (std::count(strides, strides + rank, 0) != 0) return BadParam("a stride is 0");
+    for (int i = 0; i < rank; ++i) {
+      if (tensor.strides[i] == 0 && tensor.dims[i] > 1) return BadParam("a stride is 0");
+    }
     GPUWIRE_CPU_TRY(Measure(tensor.dims, element, tensor));
     return Answer<cudnnStatus_t>(desc, tensor);
   });
@@ -93,13 +96,15 @@ cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t desc, cudnnData
 
 cudnnStatus_t cudnnSetTensorNdDescriptorEx(cudnnTensorDescriptor_t desc, cudnnTensorFormat_t format,
                                            cudnnDataType_t type, int rank, const int* dims) {
-  return Given({desc}, [&] {
+  return Given({desc, dims}, [&] {
     TypeInfo element{};
     cudnnTensorStruct tensor;
     GPUWIRE_CPU_TRY(DescribeElement(type, format, element));
+    if (rank > 1 && dims[1] % element.lanes != 0) {
+      return BadParam("the channels do not fill whole vectors");
+    }
     GPUWIRE_CPU_TRY(ReadShape(type, rank, dims, tensor));
     Dims stored = tensor.dims;
-    if (stored[1] % element.lanes != 0) return BadParam("the channels do not fill whole vectors");
     stored[1] /= element.lanes;
     GPUWIRE_CPU_TRY(Pack(stored, format == CUDNN_TENSOR_NHWC, tensor));
     GPUWIRE_CPU_TRY(Measure(stored, element, tensor));
@@ -160,6 +165,7 @@ cudnnStatus_t cudnnSetFilterNdDescriptor(cudnnFilterDescriptor_t desc, cudnnData
     GPUWIRE_CPU_TRY(CheckRank(rank, 3, CUDNN_DIM_MAX));
     GPUWIRE_CPU_TRY(ReadDims(rank, dims, 1, "a dimension is not positive", filter.dims));
     filter.dims[1] -= filter.dims[1] % element.lanes;  // cuDNN drops a part of a vector.
+    filter.lanes = element.lanes;
     filter.bytes = SaturatedProduct(Count(rank, filter.dims), element.bytes / element.lanes);
     return Answer<cudnnStatus_t>(desc, filter);
   });
