@@ -1,0 +1,28 @@
+# One binary, linked against NVIDIA's libraries. LD_LIBRARY_PATH swaps in gpuwire's, which works
+# because the binary's own search path is a DT_RUNPATH.
+set(hints ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES lib64 lib)
+find_library(NVIDIA_CUDART_LIBRARY cudart HINTS ${hints} REQUIRED)
+find_library(NVIDIA_CUBLAS_LIBRARY cublas HINTS ${hints} REQUIRED)
+find_library(NVIDIA_CUDNN_LIBRARY cudnn HINTS ${hints} REQUIRED)
+
+add_executable(
+  conformance_test
+  blas_matrix_test.cc
+  blas_support.cc
+  blas_transfer_test.cc
+  blas_vector_test.cc
+  dnn_convolution_test.cc
+  dnn_descriptor_test.cc
+  dnn_layer_test.cc
+  dnn_layers.cc
+  dnn_support.cc
+  memory_test.cc
+  runtime_test.cc
+  support.cc)
+target_link_libraries(
+  conformance_test PRIVATE gpuwire_cuda_headers GTest::gtest_main Threads::Threads
+                           ${NVIDIA_CUDART_LIBRARY} ${NVIDIA_CUBLAS_LIBRARY} ${NVIDIA_CUDNN_LIBRARY})
+target_compile_options(conformance_test PRIVATE -O0)
+target_link_options(conformance_test PRIVATE LINKER:--enable-new-dtags)
+set_target_properties(conformance_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                  ${PROJECT_BINARY_DIR}/tests)

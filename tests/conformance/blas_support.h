@@ -1,0 +1,90 @@
+// What the tests of cuBLAS's routines share. Host references work on complex doubles whatever the
+// element type, so that one test serves every form of a routine.
+
+#ifndef GPUWIRE_TESTS_CONFORMANCE_BLAS_SUPPORT_H_
+#define GPUWIRE_TESTS_CONFORMANCE_BLAS_SUPPORT_H_
+
+#include <complex>
+#include <cstdint>
+#include <memory>
+#include <ostream>
+#include <vector>
+
+#include "tests/conformance/support.h"
+
+// Calls the form of `routine` that `form` names.
+#define GPUWIRE_CALL_FORM(form, routine, ...)                                     \
+  ((form).type == 'S'   ? GPUWIRE_CALL_WIDTH(form, cublasS##routine, __VA_ARGS__) \
+   : (form).type == 'D' ? GPUWIRE_CALL_WIDTH(form, cublasD##routine, __VA_ARGS__) \
+   : (form).type == 'C' ? GPUWIRE_CALL_WIDTH(form, cublasC##routine, __VA_ARGS__) \
+                        : GPUWIRE_CALL_WIDTH(form, cublasZ##routine, __VA_ARGS__))
+
+#define GPUWIRE_CALL_WIDTH(form, function, ...) \
+  ((form).wide ? function##_64(__VA_ARGS__) : function(__VA_ARGS__))
+
+namespace gpuwire::conformance {
+
+using Complex = std::complex<double>;
+using Elements = std::vector<Complex>;
+
+struct BlasForm {
+  char type;  // S, D, C or Z.
+  bool wide;  // The _64 function.
+
+  [[nodiscard]] bool doubles() const { return type == 'D' || type == 'Z'; }
+  [[nodiscard]] bool complex() const { return type == 'C' || type == 'Z'; }
+};
+
+std::vector<BlasForm> AllBlasForms();
+void PrintTo(const BlasForm& form, std::ostream* out);
+
+// Where element `i` of a vector of `n` lies. A negative increment starts from the far end.
+inline int64_t VectorIndex(int64_t i, int64_t n, int64_t increment) {
+  return increment < 0 ? (n - 1 - i) * -increment : i * increment;
+}
+
+class BlasTest : public DeviceTest {
+ protected:
+  void Open() override { EXPECT_OK(cublasCreate(&handle_)); }
+  void Close() override { EXPECT_OK(cublasDestroy(handle_)); }
+
+  [[nodiscard]] cublasHandle_t handle() const { return handle_; }
+
+ private:
+  cublasHandle_t handle_ = nullptr;
+};
+
+// An array that lives until the test ends, and what it held at first.
+struct Operand {
+  const DeviceArray* array;
+  Elements initial;
+
+  [[nodiscard]] Address data() const { return array->data(); }
+};
+
+// Makes operands of the parameter's element type. A real type drops imaginary parts.
+class RoutineTest : public BlasTest, public testing::WithParamInterface<BlasForm> {
+ protected:
+  static Complex RandomScalar();
+
+  Operand Make(const Elements& elements);
+  Operand MakeRandom(int64_t count);
+
+  // Puts a scalar where the handle's pointer mode expects it.
+  Address Scalar(Complex value);
+
+  void SetPointerMode(cublasPointerMode_t mode);
+
+  static testing::AssertionResult Holds(const Operand& operand, const Elements& expected);
+
+ private:
+  static Values Flatten(const Elements& elements);
+
+  bool scalars_on_device_ = false;
+  std::vector<std::unique_ptr<HostArray>> host_arrays_;
+  std::vector<std::unique_ptr<DeviceArray>> device_arrays_;
+};
+
+}  // namespace gpuwire::conformance
+
+#endif  // GPUWIRE_TESTS_CONFORMANCE_BLAS_SUPPORT_H_

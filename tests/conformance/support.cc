@@ -1,0 +1,101 @@
+#include "tests/conformance/support.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <random>
+#include <string_view>
+#include <utility>
+
+namespace gpuwire::conformance {
+namespace {
+
+std::mt19937& Generator() {
+  static std::mt19937 generator;  // NOLINT(bugprone-random-generator-seed): runs must repeat.
+  return generator;
+}
+
+}  // namespace
+
+void ExpectStatus(int actual, int expected, const char* call, const char* file, int line) {
+  if (actual == expected) return;
+  ADD_FAILURE_AT(file, line) << call << " returned " << actual << ", not " << expected;
+}
+
+testing::AssertionResult Near(const Values& actual, const Values& expected, double tolerance) {
+  if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
+  for (size_t i = 0; i < actual.size(); ++i) {
+    if (std::isnan(actual[i]) && std::isnan(expected[i])) continue;
+    if (std::abs(actual[i] - expected[i]) <= tolerance * std::max(1.0, std::abs(expected[i]))) {
+      continue;
+    }
+    return testing::AssertionFailure()
+           << "element " << i << " is " << actual[i] << ", not " << expected[i];
+  }
+  return testing::AssertionSuccess();
+}
+
+Values Random(size_t count) {
+  Values values(count);
+  for (double& value : values) value = std::ldexp(Generator()() >> 8, -23) - 1;
+  return values;
+}
+
+void DeviceTest::SetUp() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) {
+    const char* const required = std::getenv("GPUWIRE_REQUIRE_DEVICE");
+    if (required != nullptr && std::string_view(required) == "1") {
+      FAIL() << "no usable device: " << cudaGetErrorName(status);
+    }
+    GTEST_SKIP() << "no usable device: " << cudaGetErrorName(status);
+  }
+  Generator().seed();  // NOLINT(bugprone-random-generator-seed)
+  cudaGetLastError();
+  opened_ = true;
+  Open();
+}
+
+void DeviceTest::TearDown() {
+  if (!opened_) return;
+  EXPECT_OK(cudaDeviceSynchronize());
+  Close();
+}
+
+HostArray::HostArray(bool doubles, const Values& values)
+    : doubles_(doubles), size_(values.size()), storage_(values) {
+  if (doubles || values.empty()) return;
+  const std::vector<float> floats(values.begin(), values.end());
+  std::memcpy(storage_.data(), floats.data(), bytes());
+}
+
+Values HostArray::Read() const {
+  if (doubles_ || size_ == 0) return storage_;
+  std::vector<float> floats(size_);
+  std::memcpy(floats.data(), storage_.data(), bytes());
+  return {floats.begin(), floats.end()};
+}
+
+DeviceMemory::DeviceMemory(size_t bytes) {
+  EXPECT_OK(cudaMalloc(reinterpret_cast<void**>(&start_), bytes));
+}
+
+DeviceMemory::~DeviceMemory() { EXPECT_OK(cudaFree(start_)); }
+
+DeviceArray::DeviceArray(bool doubles, Values values)
+    : DeviceMemory(HostArray(doubles, values).bytes()),
+      doubles_(doubles),
+      initial_(std::move(values)) {
+  HostArray host(doubles, initial_);
+  EXPECT_OK(cudaMemcpy(data(), host.data(), host.bytes(), cudaMemcpyHostToDevice));
+}
+
+Values DeviceArray::Read() const {
+  HostArray host(doubles_, Values(initial_.size()));
+  EXPECT_OK(cudaMemcpy(host.data(), data(), host.bytes(), cudaMemcpyDeviceToHost));
+  return host.Read();
+}
+
+}  // namespace gpuwire::conformance
