@@ -33,4 +33,10 @@ set(GPUWIRE_GENERATED ${PROJECT_BINARY_DIR}/generated)
 
 add_subdirectory(common)
 add_subdirectory(proto)
-add_subdirectory(server/backend/cpu)
+add_subdirectory(server)
+add_subdirectory(client-cpp)
+if(GPUWIRE_TESTS)
+  add_subdirectory(tests)
+endif()
+
+include(Install)

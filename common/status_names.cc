@@ -56,23 +56,26 @@ class Names {
 #define X(name) {name, #name},
 
 const Names& RuntimeNames() {
-  static const Names& names = *new Names("cudaError", "unrecognized error code", {
+  static const Names& names = *new Names("cudaError", "unrecognized error code",
+                                         {
 #include "runtime_statuses.inc"
-  });
+                                         });
   return names;
 }
 
 const Names& BlasNames() {
-  static const Names& names = *new Names("CUBLAS_STATUS_", "<unknown>", {
+  static const Names& names = *new Names("CUBLAS_STATUS_", "unrecognized status",
+                                         {
 #include "blas_statuses.inc"
-  });
+                                         });
   return names;
 }
 
 const Names& DnnNames() {
-  static const Names& names = *new Names("CUDNN_STATUS_", "CUDNN_UNKNOWN_STATUS", {
+  static const Names& names = *new Names("CUDNN_STATUS_", "CUDNN_UNKNOWN_STATUS",
+                                         {
 #include "dnn_statuses.inc"
-  });
+                                         });
   return names;
 }
 

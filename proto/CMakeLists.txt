@@ -31,3 +31,28 @@ add_custom_command(
   WORKING_DIRECTORY ${fresh}
   DEPENDS protoc-gen-gpuwire ${protos})
 add_custom_target(gpuwire_generated DEPENDS ${outputs})
+
+add_library(
+  gpuwire_wire STATIC
+  ${GPUWIRE_GENERATED}/descriptors.cc
+  ${GPUWIRE_GENERATED}/tables.cc
+  wire/codec.cc
+  wire/lanes.cc
+  wire/poll.cc
+  wire/ring.cc
+  wire/rows.cc
+  wire/spec.cc)
+add_dependencies(gpuwire_wire gpuwire_generated)
+target_compile_definitions(gpuwire_wire PUBLIC GPUWIRE_RELEASE="${PROJECT_VERSION}")
+target_link_libraries(
+  gpuwire_wire
+  PUBLIC absl::statusor absl::strings Threads::Threads
+  PRIVATE gpuwire_cuda_headers gpuwire_status_names protobuf::libprotobuf)
+
+gpuwire_protobuf_classes(session_sources session status)
+add_library(gpuwire_session_proto STATIC ${session_sources})
+target_include_directories(gpuwire_session_proto SYSTEM PUBLIC ${GPUWIRE_GENERATED})
+target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
+
+add_library(gpuwire_grpc STATIC wire/grpc_bytes.cc wire/grpc_tuning.cc)
+target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection)

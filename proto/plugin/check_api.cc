@@ -33,7 +33,10 @@ class OperationChecker {
       for (const Rule* rule : {&bulk.width, &bulk.height, &bulk.host_pitch}) CheckRule(*rule);
       CheckRule(bulk.device_pitch, Scope::kWorker);
     }
-    for (const Refusal& refusal : operation_.refusals) CheckRule(refusal.when, Scope::kWorker);
+    for (const Refusal& refusal : operation_.refusals) {
+      Require(refusal.status != 0, "a refusal has no status");
+      CheckRule(refusal.when, Scope::kWorker);
+    }
     CheckFunctions();
     return status_;
   }
@@ -84,6 +87,7 @@ class OperationChecker {
                       [&](const std::string& name) {
                         const auto number = [&](Role role) {
                           return role == Role::kNumber ||
+                                 (role == Role::kUses && scope == Scope::kWorker) ||
                                  (role == Role::kOutput && scope == Scope::kAfterCall);
                         };
                         Require(has_role(name, number), "a rule takes " + name + " for a number");
@@ -96,7 +100,8 @@ class OperationChecker {
                       },
                   .query =
                       [&](const std::string& /*function*/, const std::string& name) {
-                        Require(scope == Scope::kWorker, "a rule that clients evaluate has a query");
+                        Require(scope == Scope::kWorker,
+                                "a rule that clients evaluate has a query");
                         return handle(name);
                       }});
   }

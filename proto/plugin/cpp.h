@@ -16,6 +16,12 @@ namespace gpuwire::plugin {
 
 inline constexpr std::string_view kCppBanner = "// Generated from the protos. Do not edit.\n";
 
+// The field's role, where the device address of a bulk copy is a device address like any other.
+inline Role CppRole(const Operation& operation, const Field& field) {
+  const bool copied = operation.bulk && &operation.fields[operation.bulk->device] == &field;
+  return copied ? Role::kSpans : field.role;
+}
+
 // tables.cc, which defines what proto/wire/spec.h declares.
 Files GenerateCppTables(const Api& api);
 

@@ -17,9 +17,10 @@ using absl::StrCat;
 using absl::Substitute;
 
 // The letter by which wire::CFunction::Accepts checks a parameter.
-char ParameterLetter(const Function& function, const Field& field) {
-  const bool narrow = wire::SizeOf(field.type) == 4 || (field.type == Type::kSint64 && !function.wide);
-  switch (field.role) {
+char ParameterLetter(const Operation& operation, const Function& function, const Field& field) {
+  const bool narrow =
+      wire::SizeOf(field.type) == 4 || (field.type == Type::kSint64 && !function.wide);
+  switch (CppRole(operation, field)) {
     case Role::kNumber:
       if (field.type == Type::kFloat) return 'f';
       if (field.type == Type::kDouble) return 'd';
@@ -41,7 +42,7 @@ char ParameterLetter(const Function& function, const Field& field) {
 std::string SignatureCheck(const Operation& operation, const Function& function) {
   std::string letters;
   for (const Argument& argument : function.arguments) {
-    letters += ParameterLetter(function, operation.fields[argument.field]);
+    letters += ParameterLetter(operation, function, operation.fields[argument.field]);
   }
   return Substitute(
       "static_assert(wire::CFunction<decltype($0)>::Accepts(\"$1\"),\n"

@@ -20,7 +20,8 @@ constexpr ProtoFile kFiles[] = {
     const std::string bytes = descriptor.SerializeAsString();
     std::string literal;
     for (const char c : absl::CEscape(bytes)) literal += c == '?' ? "\\?" : std::string(1, c);
-    absl::StrAppend(&text, "  {\"", file->name(), "\", {\"", literal, "\", ", bytes.size(), "}},\n");
+    absl::StrAppend(&text, "  {\"", file->name(), "\", {\"", literal, "\", ", bytes.size(),
+                    "}},\n");
   }
   absl::StrAppend(&text, R"(};
 std::span<const ProtoFile> ProtoFiles() { return kFiles; }

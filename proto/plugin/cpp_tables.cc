@@ -73,20 +73,20 @@ const char* HandleKindName(int kind) {
 
   std::string RuleFunction(const Operation& operation, const Rule& rule) {
     if (!rule) return "nullptr";
-    const RuleSyntax syntax = {
-        .number =
-            [&](const std::string& field) {
-              return StrCat("in.Number(", operation.FindField(field), ")");
-            },
-        .trait =
-            [&](const std::string& field, const std::string& trait) {
-              return StrCat("in.Trait(", operation.FindField(field), ", ", api_.FindTrait(trait),
-                            ")");
-            },
-        .query =
-            [&](const std::string& function, const std::string& field) {
-              return StrCat("in.Query(\"", function, "\", ", operation.FindField(field), ")");
-            }};
+    const RuleSyntax syntax = {.number =
+                                   [&](const std::string& field) {
+                                     return StrCat("in.Number(", operation.FindField(field), ")");
+                                   },
+                               .trait =
+                                   [&](const std::string& field, const std::string& trait) {
+                                     return StrCat("in.Trait(", operation.FindField(field), ", ",
+                                                   api_.FindTrait(trait), ")");
+                                   },
+                               .query =
+                                   [&](const std::string& function, const std::string& field) {
+                                     return StrCat("in.Query(\"", function, "\", ",
+                                                   operation.FindField(field), ")");
+                                   }};
     return Define(StrCat("int64_t $0([[maybe_unused]] const RuleInputs& in) { return ",
                          Render(rule, syntax), "; }"));
   }
@@ -108,24 +108,25 @@ const char* HandleKindName(int kind) {
   }
 
   std::string FieldEntry(const Operation& operation, const Field& field) {
-    return StrCat(Substitute("{\"$0\", $1, $2, $3, $4, $5, $6, $7, $8, $9, ", field.name,
-                             field.number, Enumerator("Type", field.type),
-                             Enumerator("Role", field.role), field.kind, field.setting, field.trait,
-                             field.unshaped, field.selects_device, field.nullable),
-                  Substitute("$0, $1, $2, $3}", RuleFunction(operation, field.size),
-                             RuleFunction(operation, field.on_device),
-                             RuleFunction(operation, field.filled), WriteStruct(field.c_struct)));
+    return StrCat(
+        Substitute("{\"$0\", $1, $2, $3, $4, $5, $6, $7, $8, $9, ", field.name, field.number,
+                   Enumerator("Type", field.type), Enumerator("Role", CppRole(operation, field)),
+                   field.kind, field.setting, field.trait, field.unshaped, field.selects_device,
+                   field.nullable),
+        Substitute("$0, $1, $2, $3}", RuleFunction(operation, field.size),
+                   RuleFunction(operation, field.on_device), RuleFunction(operation, field.filled),
+                   WriteStruct(field.c_struct)));
   }
 
   std::string BulkEntry(const Operation& operation) {
     if (!operation.bulk) return "nullptr";
     const Bulk& bulk = *operation.bulk;
-    return "&" + Define(Substitute("constexpr BulkSpec $$0 = {$0, $1, $2, $3, $4, $5, $6, $7};",
+    return "&" + Define(Substitute("constexpr BulkSpec $$0 = {$0, $1, $2, $3, $4, $5, $6, $7, $8};",
                                    bulk.field, bulk.device, bulk.asynchronous, bulk.stream,
                                    RuleFunction(operation, bulk.width),
                                    RuleFunction(operation, bulk.height),
                                    RuleFunction(operation, bulk.host_pitch),
-                                   RuleFunction(operation, bulk.device_pitch)));
+                                   RuleFunction(operation, bulk.device_pitch), bulk.failed_status));
   }
 
   void WriteOperation(const Operation& operation) {

@@ -69,6 +69,7 @@ struct Bulk {
   Rule height;
   Rule host_pitch;
   Rule device_pitch;
+  int failed_status = 0;
 };
 
 struct Refusal {

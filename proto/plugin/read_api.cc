@@ -240,7 +240,8 @@ class ApiReader {
                       .width = ReadRule(bulk.width()),
                       .height = rule_or(bulk.height(), "1"),
                       .host_pitch = rule_or(bulk.host_pitch(), bulk.width()),
-                      .device_pitch = rule_or(bulk.device_pitch(), bulk.width())};
+                      .device_pitch = rule_or(bulk.device_pitch(), bulk.width()),
+                      .failed_status = bulk.failed_status()};
   }
 
   void ReadFamily(const v1::Operation& options, const v1::Function& family, Operation& operation) {

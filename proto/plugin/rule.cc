@@ -87,8 +87,9 @@ class Reader {
   }
 
   void Fail(std::string_view expected) {
-    status_.Update(absl::InvalidArgumentError(absl::StrCat(
-        "in \"", text_, "\": expected ", expected, " at column ", text_.size() - rest_.size() + 1)));
+    status_.Update(
+        absl::InvalidArgumentError(absl::StrCat("in \"", text_, "\": expected ", expected,
+                                                " at column ", text_.size() - rest_.size() + 1)));
   }
 
   std::string_view text_;
@@ -149,8 +150,8 @@ absl::StatusOr<Rule> RuleParser::Expand(const Rule& rule,
   }
   const auto found = definitions_.find(rule.text);
   if (found == definitions_.end() || found->second.parameters.size() != rule.operands.size()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("no definition of ", rule.text, " takes ", rule.operands.size(), " arguments"));
+    return absl::InvalidArgumentError(absl::StrCat("no definition of ", rule.text, " takes ",
+                                                   rule.operands.size(), " arguments"));
   }
   if (depth > 16) return absl::InvalidArgumentError(absl::StrCat(rule.text, " calls itself"));
   std::map<std::string, Rule> bound;

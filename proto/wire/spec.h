@@ -28,6 +28,16 @@ class RuleInputs {
 
 using Rule = int64_t (*)(const RuleInputs&);
 
+// A field's slot (see c_function.h) as a rule sees it: a huge unsigned number stays huge.
+inline int64_t RuleNumber(Type type, uint64_t slot) {
+  return type == Type::kUint64 && slot > INT64_MAX ? INT64_MAX : static_cast<int64_t>(slot);
+}
+
+inline uint64_t EvaluateSize(Rule rule, const RuleInputs& inputs) {
+  const int64_t size = rule(inputs);
+  return size < 0 ? 0 : size;
+}
+
 struct StructSpec;
 
 struct MemberSpec {
@@ -66,13 +76,14 @@ struct FieldSpec {
 
 struct BulkSpec {
   int field;   // The bytes.
-  int device;  // The device address.
+  int device;  // The device address: a Role::kSpans field without a size rule.
   int asynchronous;
   int stream;
   Rule width;
   Rule height;
   Rule host_pitch;
   Rule device_pitch;
+  int failed_status;
 };
 
 struct RefusalSpec {
@@ -103,8 +114,13 @@ struct LibrarySpec {
 struct OperationSpec {
   std::span<const FieldSpec> request() const { return fields.first(request_fields); }
   std::span<const FieldSpec> response() const { return fields.subspan(request_fields); }
-  // The index of the first field of that name. It must exist.
-  int FieldIndex(std::string_view field_name) const;
+  // The index of the first field of that name, or of that role. -1 if there is none.
+  int Find(std::string_view field_name) const;
+  int Find(Role role) const;
+  // Whether a call can be answered from its shape.
+  bool has_shape() const { return mode == Mode::kPipelined || mode == Mode::kRemembered; }
+  // The status of a bulk copy that has a bad side.
+  int BadCopyStatus() const;
 
   const char* name;
   const char* method;  // As gRPC names it.
@@ -126,8 +142,8 @@ struct FixedField {
 };
 
 struct FunctionSpec {
-  const char* name;  // The C function's, or without one the operation's.
-  size_t operation;  // In Operations().
+  const char* name;                    // The C function's, or without one the operation's.
+  size_t operation;                    // In Operations().
   std::span<const uint8_t> arguments;  // The field of each C parameter.
   std::span<const FixedField> fixed;
 };

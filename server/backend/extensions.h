@@ -10,8 +10,8 @@ extern "C" {
 // the thread's next call.
 const char* gpuwireTakeFailureReason();
 
-// Exported by a library given as --backend_overlay, whose functions replace the backend's of the same
-// name. Called once, before any of them; `find` gives the backend's own function, or null.
+// Exported by a library given as --backend_overlay, whose functions replace the backend's of the
+// same name. Called once, before any of them; `find` gives the backend's own function, or null.
 void gpuwireStartOverlay(void* (*find)(const char* name));
 
 }  // extern "C"

@@ -1,0 +1,51 @@
+# libgpuwire.so holds the client and exports every C function. Each drop-in library has its share of
+# those functions again, under NVIDIA's soname and symbol version, and calls into libgpuwire.so.
+
+add_library(
+  gpuwire_client SHARED
+  call.cc
+  call_link.cc
+  chunk_link.cc
+  connection.cc
+  gpuwire.cc
+  invoke.cc
+  request.cc
+  reserved_pages.cc
+  response.cc
+  session_core.cc
+  settings.cc
+  thread_state.cc)
+add_library(gpuwire::client ALIAS gpuwire_client)
+target_include_directories(gpuwire_client
+                           PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(
+  gpuwire_client PRIVATE gpuwire_cuda_headers gpuwire_grpc gpuwire_session_proto
+                         gpuwire_status_names absl::flat_hash_map absl::hash)
+# nodelete: its threads, and the destructor of its thread state, outlive a dlclose.
+target_link_options(gpuwire_client PRIVATE -Wl,-z,nodelete,-z,defs,-Bsymbolic
+                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(gpuwire_client PROPERTIES OUTPUT_NAME gpuwire EXPORT_NAME client
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+function(gpuwire_drop_in library name version prefix)
+  add_library(gpuwire_functions_${library} OBJECT ${GPUWIRE_GENERATED}/client_${library}.cc
+                                                  irregular/${library}.cc)
+  add_dependencies(gpuwire_functions_${library} gpuwire_generated)
+  target_include_directories(gpuwire_functions_${library} PRIVATE ${GPUWIRE_GENERATED})
+  target_link_libraries(gpuwire_functions_${library} PRIVATE gpuwire_cuda_headers)
+  target_sources(gpuwire_client PRIVATE $<TARGET_OBJECTS:gpuwire_functions_${library}>)
+
+  set(target gpuwire_compat_${library})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  file(CONFIGURE OUTPUT ${script}
+       CONTENT "lib${name}.so.${version} { global: ${prefix}*; local: *; };\n")
+  add_library(${target} SHARED $<TARGET_OBJECTS:gpuwire_functions_${library}>)
+  target_link_libraries(${target} PRIVATE gpuwire_client)
+  target_link_options(${target} PRIVATE -Wl,-z,defs,--version-script=${script})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/compat)
+endfunction()
+
+gpuwire_drop_in(runtime cudart 13 cuda)
+gpuwire_drop_in(blas cublas 13 cublas)
+gpuwire_drop_in(dnn cudnn 9 cudnn)

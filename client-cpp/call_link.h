@@ -1,0 +1,122 @@
+// The call stream of one session: batches out, replies in.
+
+#ifndef GPUWIRE_CLIENT_CPP_CALL_LINK_H_
+#define GPUWIRE_CLIENT_CPP_CALL_LINK_H_
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "absl/status/status.h"
+#include "client-cpp/exchange.h"
+#include "client-cpp/shapes.h"
+#include "gpuwire/v1/session.pb.h"
+#include "proto/wire/grpc_bytes.h"
+#include "proto/wire/spec.h"
+
+namespace gpuwire::client {
+
+// What must be undone if a call fails after it has returned.
+struct Ticket {
+  const wire::FunctionSpec* function = nullptr;  // Null for a notice.
+  std::shared_ptr<KnownShape> shape = nullptr;
+  const wire::FieldSpec* handle_field = nullptr;  // The handle that it created or changed.
+  uint64_t handle = 0;
+};
+
+// Thread-safe. Once lost it stays lost, and every wait on it ends.
+class CallLink {
+ public:
+  // Both are called on the link's own thread, before any reply that follows is delivered.
+  struct Listener {
+    std::function<void(const Ticket&, const v1::CallStatus&)> on_deferred_failure;
+    std::function<void(const std::string& reason)> on_loss;
+  };
+
+  explicit CallLink(Listener listener) : listener_(std::move(listener)) {}
+  CallLink(const CallLink&) = delete;
+  CallLink& operator=(const CallLink&) = delete;
+  ~CallLink();
+
+  // Ends the session without reporting a loss, as the destructor does.
+  void BeginClosing();
+
+  // Takes at most four seconds. Nothing else may be called unless it has succeeded.
+  absl::Status Connect(const std::string& server);
+
+  const v1::Welcome& welcome() const { return welcome_; }
+  bool poisoned() const { return poisoned_; }
+  uint64_t call_count() const { return call_count_; }
+  uint64_t wait_count() const { return wait_count_; }
+
+  // Queues a call, waiting for room in the window, and gives its sequence number: zero if the link
+  // is lost. `exchange` is null for a pipelined call. `numbered` runs before the call can leave.
+  uint64_t Issue(v1::Call call, Ticket ticket, std::shared_ptr<Exchange> exchange,
+                 const std::function<void(uint64_t)>& numbered = nullptr);
+
+  // Takes part of the session's allowance for uploads. It returns with that call's reply.
+  uint64_t TakeEagerBytes(uint64_t size);
+
+  // Gives up on the session, unless the server has another reason for its end.
+  void Abandon(const std::string& reason);
+  // Waits until the link is lost, which the caller knows to be under way.
+  std::string loss_reason();
+
+ private:
+  struct Unacknowledged {
+    uint64_t cost;
+    Ticket ticket;
+  };
+  struct Unanswered {
+    std::shared_ptr<Exchange> exchange;
+    Ticket ticket;
+    uint64_t eager_bytes;
+  };
+
+  void Receive(const std::string& server);
+  bool Greet();
+  void Handle(v1::RunResponse& response);
+  void Lose(const grpc::Status& status);
+  void SendWhileIdle();
+  void Flush(std::unique_lock<std::mutex>& lock);
+
+  const Listener listener_;
+  std::shared_ptr<grpc::Channel> channel_;
+  grpc::ClientContext context_;
+  std::unique_ptr<wire::ClientStream> stream_;
+  v1::Welcome welcome_;
+  std::atomic<bool> poisoned_ = false;
+  std::atomic<uint64_t> call_count_ = 0;
+  std::atomic<uint64_t> wait_count_ = 0;
+
+  std::mutex mutex_;  // Guards the rest.
+  std::condition_variable changed_;
+  std::condition_variable has_batch_;
+  bool welcomed_ = false;
+  bool closing_ = false;
+  bool writing_ = false;
+  absl::Status loss_;
+  std::string abandon_reason_;
+  v1::RunRequest batch_;
+  uint64_t issued_ = 0;
+  uint64_t acknowledged_ = 0;
+  uint64_t last_response_ = 0;
+  uint64_t window_used_ = 0;
+  uint64_t eager_used_ = 0;
+  std::deque<Unacknowledged> unacknowledged_;  // From acknowledged_ + 1 on.
+  std::map<uint64_t, Unanswered> unanswered_;
+
+  std::thread receiver_;
+  std::thread sender_;
+};
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_CALL_LINK_H_

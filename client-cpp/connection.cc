@@ -1,0 +1,118 @@
+#include "client-cpp/connection.h"
+
+#include <link.h>
+
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client-cpp/call_link.h"
+#include "client-cpp/chunk_link.h"
+#include "client-cpp/log.h"
+#include "proto/wire/c_function.h"
+#include "proto/wire/grpc_tuning.h"
+
+namespace gpuwire::client {
+namespace {
+
+using absl::StrCat;
+
+// Whether a loaded object, other than gRPC's own and gpuwire's, was linked against gRPC.
+int LinksGrpc(dl_phdr_info* object, size_t /*size*/, void* /*data*/) {
+  const std::string_view path = object->dlpi_name;
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  if (file.starts_with("libgrpc") || file.starts_with("libgpuwire")) return 0;
+  for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    if (segment.p_type != PT_DYNAMIC) continue;
+    const auto* entries = wire::FromSlot<const ElfW(Dyn)*>(object->dlpi_addr + segment.p_vaddr);
+    const char* strings = nullptr;
+    for (const ElfW(Dyn)* entry = entries; entry->d_tag != DT_NULL; ++entry) {
+      if (entry->d_tag != DT_STRTAB) continue;
+      // The loader has made it absolute, except where the section is read-only.
+      const uint64_t address = entry->d_un.d_ptr;
+      strings = wire::FromSlot<const char*>(
+          address < object->dlpi_addr ? address + object->dlpi_addr : address);
+    }
+    for (const ElfW(Dyn)* entry = entries; strings != nullptr && entry->d_tag != DT_NULL; ++entry) {
+      if (entry->d_tag != DT_NEEDED) continue;
+      if (std::string_view(strings + entry->d_un.d_val).starts_with("libgrpc")) return 1;
+    }
+  }
+  return 0;
+}
+
+void UndoCall(Connection::Mirror& mirror, const Ticket& ticket, const v1::CallStatus& status) {
+  const wire::LibrarySpec& library = *wire::Operations()[ticket.function->operation].library;
+  Log(StrCat(ticket.function->name,
+             " failed after it had returned: ", library.status_name(status.code()),
+             status.detail().empty() ? "" : ": ", status.detail()));
+  if (ticket.shape != nullptr) ticket.shape->forgotten = true;
+  const std::scoped_lock lock(mirror.mutex);
+  const auto handle = mirror.handles.find(ticket.handle);
+  if (handle == mirror.handles.end()) return;
+  if (ticket.handle_field->role == wire::Role::kCreates) {
+    mirror.handles.erase(handle);
+  } else {
+    handle->second.Spoil(ticket.handle_field->setting);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Settings& settings) {
+  static std::once_flag tuned;
+  std::call_once(tuned, [] {
+    if (dl_iterate_phdr(LinksGrpc, nullptr) == 0) wire::PollInCallingThreads();
+  });
+  std::unique_ptr<Connection> connection(new Connection(settings));
+  const absl::Status status = connection->calls_->Connect(settings.server);
+  if (status.ok()) return connection;
+  if (absl::IsFailedPrecondition(status)) {
+    return absl::FailedPreconditionError(
+        StrCat("the server at ", settings.server, " (GPUWIRE_SERVER) refused: ", status.message()));
+  }
+  return absl::UnavailableError(StrCat("no server answers at ", settings.server,
+                                       "; start gpuwired there, or set GPUWIRE_SERVER=HOST:PORT (",
+                                       status.message(), ")"));
+}
+
+Connection::Connection(Settings settings)
+    : settings_(std::move(settings)),
+      calls_(std::make_unique<CallLink>(CallLink::Listener{
+          .on_deferred_failure = std::bind_front(UndoCall, std::ref(mirror)),
+          .on_loss = [this](const std::string& reason) {
+            lost_ = true;
+            Log(StrCat("the session with ", settings_.server, " is lost: ", reason));
+          }})) {}
+
+Connection::~Connection() {
+  calls_->BeginClosing();  // First, or the end of the chunk link would look like a loss.
+}
+
+ChunkLink& Connection::chunks() {
+  std::call_once(chunks_opened_,
+                 [&] { chunks_ = std::make_unique<ChunkLink>(settings_.server, *calls_); });
+  return *chunks_;
+}
+
+bool Connection::trusts_shapes() const {
+  return !settings_.every_call_waits && !lost_ && !calls_->poisoned();
+}
+
+const std::string& Connection::backend() const { return calls_->welcome().backend(); }
+
+Statistics Connection::statistics() {
+  const std::scoped_lock lock(mirror.mutex);
+  return {
+      .calls = calls_->call_count(), .waits = calls_->wait_count(), .shapes = mirror.shapes.size()};
+}
+
+void Connection::EndThread(uint64_t thread) {
+  v1::Call notice;
+  notice.set_thread(thread);
+  notice.set_delivery(v1::DELIVERY_PIPELINED);
+  notice.set_thread_ended(true);
+  calls_->Issue(std::move(notice), {}, nullptr);
+}
+
+}  // namespace gpuwire::client

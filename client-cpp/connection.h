@@ -1,0 +1,68 @@
+// One connected session: its links, and what the client knows of the worker's state.
+
+#ifndef GPUWIRE_CLIENT_CPP_CONNECTION_H_
+#define GPUWIRE_CLIENT_CPP_CONNECTION_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "client-cpp/handles.h"
+#include "client-cpp/reserved_pages.h"
+#include "client-cpp/settings.h"
+#include "client-cpp/shapes.h"
+#include "proto/wire/allocation_map.h"
+
+namespace gpuwire::client {
+
+class CallLink;
+class ChunkLink;
+
+// Thread-safe, given that the mirror is used under its mutex. Destroying it ends the session.
+class Connection {
+ public:
+  struct Mirror {
+    std::mutex mutex;  // Never held while waiting.
+    absl::flat_hash_map<uint64_t, Handle> handles;
+    wire::AllocationMap<Allocation> allocations;
+    Shapes shapes;
+  };
+
+  // A failure is a whole sentence for the log.
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(const Settings& settings);
+
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  CallLink& calls() { return *calls_; }
+  // Connects at first use.
+  ChunkLink& chunks();
+
+  // False once a status can no longer be foretold from a shape.
+  bool trusts_shapes() const;
+  const std::string& backend() const;
+  Statistics statistics();
+
+  void EndThread(uint64_t thread);
+
+  Mirror mirror;
+  std::atomic<uint64_t> failures_seen = 0;  // The highest of any thread.
+
+ private:
+  explicit Connection(Settings settings);
+
+  const Settings settings_;
+  std::atomic<bool> lost_ = false;
+  std::unique_ptr<CallLink> calls_;
+  std::once_flag chunks_opened_;
+  std::unique_ptr<ChunkLink> chunks_;
+};
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_CONNECTION_H_

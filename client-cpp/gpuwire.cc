@@ -1,0 +1,48 @@
+#include "gpuwire/gpuwire.h"
+
+#include <utility>
+
+#include "client-cpp/session_core.h"
+#include "client-cpp/thread_state.h"
+
+namespace gpuwire {
+
+using client::Connection;
+using client::SessionCore;
+using client::ThreadState;
+
+Session::Session(const Options& options) : core_(std::make_shared<SessionCore>(options)) {}
+
+Session::Session(std::shared_ptr<SessionCore> core) : core_(std::move(core)) {}
+
+Session Session::Current() { return Session(ThreadState::Current().session().shared_from_this()); }
+
+bool Session::ConfigureDefault(const Options& options) {
+  return SessionCore::Default().Configure(options);
+}
+
+bool Session::Connect() {
+  const absl::Status status = core_->Connect().status();
+  if (!status.ok()) ThreadState::Current().last_detail = status.message();
+  return status.ok();
+}
+
+std::string Session::backend() const {
+  const Connection* connection = core_->connection();
+  return connection == nullptr ? "" : connection->backend();
+}
+
+Statistics Session::statistics() const {
+  Connection* connection = core_->connection();
+  return connection == nullptr ? Statistics() : connection->statistics();
+}
+
+SessionScope::SessionScope(const Session& session)
+    : session_(session.core_),
+      outer_(std::exchange(ThreadState::Current().scoped, session_.get())) {}
+
+SessionScope::~SessionScope() { ThreadState::Current().scoped = outer_; }
+
+std::string LastErrorDetail() { return ThreadState::Current().last_detail; }
+
+}  // namespace gpuwire

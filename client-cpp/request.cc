@@ -1,0 +1,200 @@
+#include "client-cpp/request.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "absl/strings/str_cat.h"
+#include "proto/wire/c_function.h"
+#include "proto/wire/codec.h"
+
+namespace gpuwire::client {
+
+using wire::FieldSpec;
+using wire::FromSlot;
+using wire::Role;
+
+Request::Request(const wire::FunctionSpec& function, const uint64_t* arguments)
+    : function_(function), operation_(wire::Operations()[function.operation]) {
+  for (const uint8_t field : function.arguments) slots_[field] = *arguments++;
+  for (const wire::FixedField fixed : function.fixed) slots_[fixed.field] = fixed.value;
+}
+
+Outcome Request::Describe(Connection::Mirror& mirror, int device) {
+  mirror_ = &mirror;
+  shape_.reserve(256);
+  AddToShape(operation_.id);
+  AddToShape(device);
+  for (size_t i = 0; i < operation_.fields.size(); ++i) {
+    if (Outcome outcome = DescribeField(static_cast<int>(i)); !outcome.ok()) return outcome;
+  }
+  judged_by_shape_ &= operation_.has_shape();
+  return {};
+}
+
+Outcome Request::DescribeField(int i) {
+  const FieldSpec& field = operation_.fields[i];
+  switch (field.role) {
+    case Role::kNumber:
+      if (!field.unshaped) AddToShape(slots_[i]);
+      return {};
+    case Role::kUses:
+    case Role::kChanges:
+    case Role::kDestroys:
+      DescribeHandle(i);
+      return {};
+    case Role::kCreates:
+      target_ = NewId();
+      target_field_ = &field;
+      return DescribeHostMemory(i, 1);
+    case Role::kSpans:
+      DescribeAddress(slots_[i]);
+      return {};
+    case Role::kScalar:
+      if (field.on_device != nullptr && field.on_device(*this) != 0) {
+        DescribeAddress(slots_[i]);
+        return {};
+      }
+      AddToShape(slots_[i] != 0 ? 1 : 0);
+      sizes_[i] = wire::EvaluateSize(field.size, *this);
+      return DescribeHostMemory(i, slots_[i] == 0 ? 0 : sizes_[i]);
+    case Role::kHostIn: {
+      sizes_[i] = wire::EvaluateSize(field.size, *this);
+      Outcome outcome = DescribeHostMemory(i, sizes_[i]);
+      if (outcome.ok() && sizes_[i] != 0) {
+        shape_.append(FromSlot<const char*>(slots_[i]), sizes_[i] * wire::SizeOf(field.type));
+      }
+      return outcome;
+    }
+    case Role::kUpload:
+    case Role::kDownload:
+      rows_ = wire::Rows::OnHost(*operation_.bulk, *this);
+      return DescribeHostMemory(i, rows_ ? rows_->extent() : 0);
+    case Role::kAllocates:
+    case Role::kHostOut:
+      sizes_[i] = wire::EvaluateSize(field.size, *this);
+      return DescribeHostMemory(i, field.role == Role::kHostOut ? sizes_[i] : 1);
+    case Role::kOutput:
+    case Role::kHandleOutput:
+      return DescribeHostMemory(i, field.nullable && slots_[i] == 0 ? 0 : 1);
+    case Role::kFrees:
+    case Role::kReturned:
+      break;
+  }
+  return {};
+}
+
+void Request::DescribeHandle(int i) {
+  const FieldSpec& field = operation_.fields[i];
+  const Handle* handle = FindHandle(i);
+  if (handle == nullptr) {
+    judged_by_shape_ &= wire::IsPredefinedHandle(field.kind, slots_[i]);
+    AddToShape(slots_[i]);
+  } else if (field.role == Role::kUses) {
+    AddToShape(handle->digest());
+  } else {
+    AddToShape(UINT64_MAX);
+    target_ = slots_[i];
+    target_field_ = &field;
+  }
+}
+
+void Request::DescribeAddress(uint64_t address) {
+  const bool copies = operation_.checks_bounds || operation_.bulk != nullptr;
+  const int alignment = copies ? 0 : std::min(std::countr_zero(address), 4);
+  const auto twin = std::ranges::find(addresses_, address) - addresses_.begin();
+  AddToShape(address == 0 ? 0 : 1 + alignment + (8 * twin));
+  addresses_.push_back(address);
+}
+
+// The call will touch host memory there unless `bytes` is zero. Natively this would be a crash.
+Outcome Request::DescribeHostMemory(int i, uint64_t bytes) const {
+  if (bytes == 0 || (slots_[i] != 0 && !IsDeviceAddress(slots_[i]))) return {};
+  const bool bulk = operation_.bulk != nullptr && operation_.bulk->field == i;
+  return {
+      bulk ? operation_.BadCopyStatus() : operation_.library->Status(wire::Failure::kInvalidValue),
+      absl::StrCat(operation_.fields[i].name,
+                   slots_[i] == 0 ? " is null" : " must be host memory, not a device pointer")};
+}
+
+void Request::AddToShape(uint64_t number) {
+  shape_.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
+const Handle* Request::FindHandle(int field) const {
+  const auto found = mirror_->handles.find(slots_[field]);
+  const bool live =
+      found != mirror_->handles.end() && found->second.kind() == operation_.fields[field].kind;
+  return live ? &found->second : nullptr;
+}
+
+bool Request::Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>& extents) const {
+  return std::ranges::equal(addresses_, extents, [&](uint64_t address, uint64_t extent) {
+    return extent == 0 || mirror.allocations.Find(address, extent) != nullptr;
+  });
+}
+
+std::string Request::Encode(bool chunked) const {
+  std::string message;
+  message.reserve(128);
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    const FieldSpec& field = operation_.fields[i];
+    const char* host = FromSlot<const char*>(slots_[i]);
+    if (field.role == Role::kScalar) {
+      wire::AppendScalar(message, field.number,
+                         sizes_[i] == 0 || host == nullptr
+                             ? wire::Value{.number = slots_[i]}
+                             : wire::Value{.bytes = {host, sizes_[i]}});
+    } else if (field.role == Role::kHostIn) {
+      wire::AppendArray(message, field.number, field.type, host, sizes_[i]);
+    } else if (field.role != Role::kUpload) {
+      wire::AppendNumber(message, field.number, field.type,
+                         field.role == Role::kCreates ? target_ : slots_[i]);
+    } else if (rows_ && rows_->packed_size() != 0 && !chunked) {
+      message.reserve(rows_->packed_size() + 256);
+      rows_->Pack(host, 0, rows_->packed_size(),
+                  wire::AppendSpace(message, field.number, rows_->packed_size()));
+    }
+  }
+  return message;
+}
+
+void Request::ApplySuccess(Connection::Mirror& mirror, int& device) const {
+  Handle* changed = nullptr;
+  if (target_field_ != nullptr) {
+    const uint64_t digest = absl::HashOf(shape_);
+    const auto found = mirror.handles.find(target_);
+    if (target_field_->role == Role::kCreates) {
+      mirror.handles.try_emplace(target_, target_field_->kind, digest);
+      *FromSlot<uint64_t*>(slots_[target_field_ - operation_.fields.data()]) = target_;
+    } else if (target_field_->role == Role::kDestroys) {
+      mirror.handles.erase(target_);
+    } else if (found != mirror.handles.end()) {
+      changed = &found->second;
+      changed->Change(target_field_->setting, digest);
+    }
+  }
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    const FieldSpec& field = operation_.fields[i];
+    if (field.selects_device) device = static_cast<int>(slots_[i]);
+    if (field.trait >= 0 && changed != nullptr) {
+      changed->traits[field.trait] = Number(static_cast<int>(i));
+    }
+  }
+}
+
+void Request::ApplyFailure(Connection::Mirror& mirror) const {
+  if (target_field_ == nullptr || target_field_->role != Role::kChanges) return;
+  const auto found = mirror.handles.find(target_);
+  if (found != mirror.handles.end()) found->second.Spoil(target_field_->setting);
+}
+
+int64_t Request::Number(int field) const {
+  return wire::RuleNumber(operation_.fields[field].type, slots_[field]);
+}
+
+int64_t Request::Trait(int field, int trait) const {
+  const Handle* handle = FindHandle(field);
+  return handle == nullptr ? 0 : handle->traits[trait];
+}
+
+}  // namespace gpuwire::client

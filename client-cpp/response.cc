@@ -1,0 +1,66 @@
+#include "client-cpp/response.h"
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "proto/wire/c_function.h"
+#include "proto/wire/codec.h"
+
+namespace gpuwire::client {
+namespace {
+
+using wire::Role;
+
+const char* KeepForGood(std::string_view text) {
+  static auto& mutex = *new std::mutex;
+  static auto& texts = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return texts.emplace(text).first->c_str();
+}
+
+bool StoreStructs(const wire::FieldSpec& field, std::string_view response, char* to,
+                  uint64_t capacity) {
+  bool ok = true;
+  uint64_t count = 0;
+  wire::ForEachEntry(response, field.number, [&](std::string_view entry) {
+    ok = ok && count < capacity &&
+         wire::DecodeStruct(*field.c_struct, entry, to + (count++ * field.c_struct->size));
+  });
+  return ok;
+}
+
+}  // namespace
+
+bool StoreResponse(const Request& request, std::string_view response, bool chunked,
+                   uint64_t& returned) {
+  const wire::OperationSpec& operation = request.operation();
+  const std::span<const wire::FieldSpec> fields = operation.response();
+  wire::Value values[wire::kMaxFields];
+  bool ok = wire::DecodeFields(response, fields, values);
+  for (size_t i = 0; ok && i < fields.size(); ++i) {
+    const wire::FieldSpec& field = fields[i];
+    const wire::Value& value = values[i];
+    const int index = static_cast<int>(operation.request_fields + i);
+    char* to = wire::FromSlot<char*>(request.slot(index));
+    const uint64_t capacity = field.role == Role::kHostOut ? request.size(index) : 1;
+    if (field.role == Role::kReturned) {
+      const bool text = field.type == wire::Type::kBytes;
+      returned = text ? wire::ToSlot(KeepForGood(value.bytes)) : value.number;
+    } else if (field.role == Role::kDownload) {
+      const std::optional<wire::Rows>& rows = request.rows();
+      if (chunked) continue;
+      if (!rows || value.bytes.size() != rows->packed_size()) return false;
+      rows->Unpack(value.bytes.data(), 0, value.bytes.size(), to);
+    } else if (field.c_struct != nullptr) {
+      ok = StoreStructs(field, response, to, capacity);
+    } else if (field.role == Role::kHostOut) {
+      ok = wire::UnpackArray(value.bytes, field.type, to, capacity).has_value();
+    } else if (to != nullptr) {
+      wire::StoreNumber(field.type, value.number, to);
+    }
+  }
+  return ok;
+}
+
+}  // namespace gpuwire::client

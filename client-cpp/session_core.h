@@ -1,0 +1,55 @@
+// A session before, and after, it has connected.
+
+#ifndef GPUWIRE_CLIENT_CPP_SESSION_CORE_H_
+#define GPUWIRE_CLIENT_CPP_SESSION_CORE_H_
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "client-cpp/connection.h"
+#include "gpuwire/gpuwire.h"
+
+namespace gpuwire::client {
+
+// Thread-safe.
+class SessionCore : public std::enable_shared_from_this<SessionCore> {
+ public:
+  explicit SessionCore(Options options) : options_(std::move(options)) {}
+
+  // It is never destroyed, since programs make CUDA calls while they exit.
+  static SessionCore& Default();
+
+  // Unique in the process.
+  uint64_t id() const { return id_; }
+
+  // False if it is connected already.
+  bool Configure(Options options);
+
+  // Connects if need be. After a failure, which it logs once, it fails at once for a while.
+  absl::StatusOr<Connection*> Connect();
+  // Null unless it has connected.
+  Connection* connection() const { return connected_; }
+
+  // True the first time it is asked about that failure, so that a loop cannot flood the log.
+  bool IsNews(const char* function, int status);
+
+ private:
+  const uint64_t id_ = NewId();
+  std::atomic<Connection*> connected_ = nullptr;
+  std::mutex mutex_;  // Guards the rest.
+  Options options_;
+  std::unique_ptr<Connection> connection_;
+  absl::Status last_failure_;
+  std::chrono::steady_clock::time_point next_attempt_;
+  std::set<std::pair<const char*, int>> logged_;
+};
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_SESSION_CORE_H_

@@ -1,0 +1,23 @@
+// The client's settings, from code, the environment and the defaults, in that order.
+
+#ifndef GPUWIRE_CLIENT_CPP_SETTINGS_H_
+#define GPUWIRE_CLIENT_CPP_SETTINGS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "gpuwire/gpuwire.h"
+
+namespace gpuwire::client {
+
+struct Settings {
+  std::string server;
+  bool every_call_waits = false;
+};
+
+// A failure names the setting and what it accepts.
+absl::StatusOr<Settings> ResolveSettings(const Options& options);
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_SETTINGS_H_

@@ -1,0 +1,49 @@
+// What belongs to the calling thread.
+
+#ifndef GPUWIRE_CLIENT_CPP_THREAD_STATE_H_
+#define GPUWIRE_CLIENT_CPP_THREAD_STATE_H_
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <string>
+
+#include "client-cpp/session_core.h"
+
+namespace gpuwire::client {
+
+// Used by its own thread only. When that ends, it tells each session that it has called.
+class ThreadState {
+ public:
+  struct InSession {
+    uint64_t session_id;
+    std::weak_ptr<SessionCore> session;
+    int device = 0;
+    uint64_t failures_seen = 0;
+  };
+
+  // Usable at any time, in static and thread-local destructors too.
+  static ThreadState& Current();
+
+  ThreadState(const ThreadState&) = delete;
+  ThreadState& operator=(const ThreadState&) = delete;
+
+  SessionCore& session() const { return scoped != nullptr ? *scoped : SessionCore::Default(); }
+  // The session must be connected.
+  InSession& In(SessionCore& session);
+
+  const uint64_t id = NewId();
+  SessionCore* scoped = nullptr;  // Set by a SessionScope, which owns it.
+  int last_error = 0;             // For cudaGetLastError.
+  std::string last_detail;
+
+ private:
+  ThreadState() = default;
+  ~ThreadState();
+
+  std::list<InSession> sessions_;
+};
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_THREAD_STATE_H_

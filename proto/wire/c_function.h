@@ -1,0 +1,86 @@
+// Passes the arguments of any C function as 64-bit slots, so that one piece of code can serve all
+// of them. A slot holds an integer extended by its sign, an address, or the bits of a float or
+// double.
+
+#ifndef GPUWIRE_PROTO_WIRE_C_FUNCTION_H_
+#define GPUWIRE_PROTO_WIRE_C_FUNCTION_H_
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace gpuwire::wire {
+
+template <typename T>
+uint64_t ToSlot(T value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<uint32_t>(value);
+  } else if constexpr (std::is_pointer_v<T> || std::is_same_v<T, double>) {
+    return std::bit_cast<uint64_t>(value);
+  } else if constexpr (std::is_enum_v<T>) {
+    return ToSlot(std::bit_cast<int32_t>(value));  // Programs pass numbers that are in no enum.
+  } else {
+    return static_cast<uint64_t>(value);
+  }
+}
+
+template <typename T>
+T FromSlot(uint64_t slot) {
+  if constexpr (sizeof(T) == 8) {  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+    return std::bit_cast<T>(slot);
+  } else {
+    return std::bit_cast<T>(static_cast<uint32_t>(slot));
+  }
+}
+
+template <typename Signature>
+class CFunction;
+
+template <typename R, typename... Parameters>
+class CFunction<R(Parameters...)> {
+ public:
+  using Result = R;
+  template <size_t I>
+  using Parameter = std::tuple_element_t<I, std::tuple<Parameters...>>;
+
+  // Whether the parameters are what `letters` say: i and l for integers of 32 and 64 bits, f for
+  // float, d for double, 4 and 8 for pointers to so many bytes, p for any pointer.
+  static constexpr bool Accepts(std::string_view letters) {
+    [[maybe_unused]] size_t i = 0;
+    return letters.size() == sizeof...(Parameters) && (Is<Parameters>(letters[i++]) && ...);
+  }
+
+  // False, without calling it, if a slot's value does not fit its parameter.
+  static bool Call(void* function, const uint64_t* slots, uint64_t* result) {
+    return [&]<size_t... I>(std::index_sequence<I...>) {
+      if (((ToSlot(FromSlot<Parameters>(slots[I])) != slots[I]) || ...)) return false;
+      *result = ToSlot(
+          reinterpret_cast<R (*)(Parameters...)>(function)(FromSlot<Parameters>(slots[I])...));
+      return true;
+    }(std::index_sequence_for<Parameters...>());
+  }
+
+ private:
+  template <typename T>
+  static constexpr bool Is(char letter) {
+    if constexpr (std::is_pointer_v<T>) {
+      using Target = std::remove_pointer_t<T>;
+      if constexpr (std::is_scalar_v<Target>) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the target may be a pointer.
+        if (letter == (sizeof(Target) == 4 ? '4' : '8')) return true;
+      }
+      return letter == 'p';
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return letter == (sizeof(T) == 4 ? 'f' : 'd');
+    } else {
+      return std::is_scalar_v<T> && letter == (sizeof(T) == 4 ? 'i' : 'l');
+    }
+  }
+};
+
+}  // namespace gpuwire::wire
+
+#endif  // GPUWIRE_PROTO_WIRE_C_FUNCTION_H_

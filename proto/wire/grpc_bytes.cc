@@ -1,0 +1,70 @@
+#include "proto/wire/grpc_bytes.h"
+
+#include <utility>
+#include <vector>
+
+#include "grpcpp/create_channel.h"
+#include "grpcpp/impl/client_unary_call.h"
+#include "grpcpp/security/credentials.h"
+#include "proto/wire/protocol.h"
+
+namespace gpuwire::wire {
+
+using grpc::internal::RpcMethod;
+
+grpc::ByteBuffer ToBuffer(std::string bytes) {
+  auto* owned = new std::string(std::move(bytes));
+  const grpc::Slice slice(
+      owned->data(), owned->size(), [](void* p) { delete static_cast<std::string*>(p); }, owned);
+  return {&slice, 1};
+}
+
+void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes) {
+  bytes.clear();
+  std::vector<grpc::Slice> slices;
+  if (!buffer.Dump(&slices).ok()) return;  // It holds no message.
+  bytes.reserve(buffer.Length());
+  for (const grpc::Slice& slice : slices) {
+    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
+  }
+}
+
+std::string ToString(const grpc::ByteBuffer& buffer) {
+  std::string bytes;
+  CopyBuffer(buffer, bytes);
+  return bytes;
+}
+
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 10'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+// These two do what gRPC's generated stubs do. Its generic stub has no blocking calls.
+
+std::unique_ptr<ClientStream> OpenStream(grpc::Channel& channel, grpc::ClientContext& context,
+                                         const char* method) {
+  using Factory = grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>;
+  return std::unique_ptr<ClientStream>(
+      Factory::Create(&channel, RpcMethod(method, RpcMethod::BIDI_STREAMING), &context));
+}
+
+grpc::Status CallUnary(grpc::Channel& channel, grpc::ClientContext& context, const char* method,
+                       std::string request, std::string& response) {
+  grpc::ByteBuffer buffer;
+  grpc::Status status =
+      grpc::internal::BlockingUnaryCall(&channel, RpcMethod(method, RpcMethod::NORMAL_RPC),
+                                        &context, ToBuffer(std::move(request)), &buffer);
+  CopyBuffer(buffer, response);
+  return status;
+}
+
+}  // namespace gpuwire::wire

@@ -1,0 +1,36 @@
+// gRPC calls whose messages are plain bytes, so that they can be forwarded or framed without being
+// parsed.
+
+#ifndef GPUWIRE_PROTO_WIRE_GRPC_BYTES_H_
+#define GPUWIRE_PROTO_WIRE_GRPC_BYTES_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "grpcpp/channel.h"
+#include "grpcpp/client_context.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/sync_stream.h"
+
+namespace gpuwire::wire {
+
+using ClientStream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+grpc::ByteBuffer ToBuffer(std::string bytes);
+void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes);
+std::string ToString(const grpc::ByteBuffer& buffer);
+
+// A channel with a TCP connection of its own, which notices within 20 seconds that its peer is
+// gone.
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address);
+
+// Both block, and `method` must outlive the call.
+std::unique_ptr<ClientStream> OpenStream(grpc::Channel& channel, grpc::ClientContext& context,
+                                         const char* method);
+grpc::Status CallUnary(grpc::Channel& channel, grpc::ClientContext& context, const char* method,
+                       std::string request, std::string& response);
+
+}  // namespace gpuwire::wire
+
+#endif  // GPUWIRE_PROTO_WIRE_GRPC_BYTES_H_

@@ -1,0 +1,32 @@
+#include "proto/wire/spec.h"
+
+#include <algorithm>
+
+namespace gpuwire::wire {
+namespace {
+
+template <typename Value, typename Member>
+int IndexOf(std::span<const FieldSpec> fields, const Value& value, Member member) {
+  const auto found = std::ranges::find(fields, value, member);
+  return found == fields.end() ? -1 : static_cast<int>(found - fields.begin());
+}
+
+}  // namespace
+
+int OperationSpec::Find(std::string_view field_name) const {
+  return IndexOf(fields, field_name, &FieldSpec::name);
+}
+
+int OperationSpec::Find(Role role) const { return IndexOf(fields, role, &FieldSpec::role); }
+
+int OperationSpec::BadCopyStatus() const {
+  return bulk->failed_status != 0 ? bulk->failed_status : library->Status(Failure::kInvalidValue);
+}
+
+const OperationSpec* FindOperation(uint32_t id) {
+  const std::span<const OperationSpec> operations = Operations();
+  const auto found = std::ranges::lower_bound(operations, id, {}, &OperationSpec::id);
+  return found != operations.end() && found->id == id ? &*found : nullptr;
+}
+
+}  // namespace gpuwire::wire

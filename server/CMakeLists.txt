@@ -1,0 +1,49 @@
+add_subdirectory(backend/cpu)
+
+add_library(gpuwire_log STATIC log.cc)
+target_link_libraries(gpuwire_log PRIVATE spdlog::spdlog)
+
+add_executable(
+  gpuwire-worker
+  ${GPUWIRE_GENERATED}/worker_calls.cc
+  backend/backend.cc
+  worker/deferred_failures.cc
+  worker/device_memory.cc
+  worker/executor.cc
+  worker/invocation.cc
+  worker/irregular/device.cc
+  worker/irregular/held_blocks.cc
+  worker/lifeline.cc
+  worker/main.cc
+  worker/own_threads.cc
+  worker/responder.cc
+  worker/run_copy.cc
+  worker/run_function.cc
+  worker/scheduler.cc
+  worker/transfers.cc)
+target_link_libraries(
+  gpuwire-worker PRIVATE gpuwire_cuda_headers gpuwire_log gpuwire_session_proto gpuwire_wire
+                         absl::flags absl::flags_parse absl::flat_hash_map ${CMAKE_DL_LIBS})
+set_target_properties(gpuwire-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                ${PROJECT_BINARY_DIR}/libexec)
+
+add_library(gpuwire_gateway_options STATIC gateway/options.cc)
+target_link_libraries(gpuwire_gateway_options PUBLIC absl::statusor absl::strings absl::time)
+
+add_executable(
+  gpuwired
+  gateway/main.cc
+  gateway/relay.cc
+  gateway/server.cc
+  gateway/service.cc
+  gateway/sessions.cc
+  gateway/typed_calls.cc
+  gateway/worker_process.cc)
+target_link_libraries(
+  gpuwired PRIVATE gpuwire_gateway_options gpuwire_grpc gpuwire_log gpuwire_session_proto
+                   gRPC::grpc++_reflection absl::flags absl::flags_parse absl::log_initialize)
+add_dependencies(gpuwired gpuwire-worker gpuwire_cpu)
+
+add_executable(gpuwire admin/main.cc)
+target_link_libraries(gpuwire PRIVATE gpuwire_grpc gpuwire_session_proto absl::flags
+                                      absl::flags_parse)

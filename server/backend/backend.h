@@ -1,0 +1,75 @@
+// A backend: a table of CUDA's C functions, loaded from shared libraries.
+
+#ifndef GPUWIRE_SERVER_BACKEND_BACKEND_H_
+#define GPUWIRE_SERVER_BACKEND_BACKEND_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cuda_runtime_api.h"
+
+// The functions that the worker calls on its own account. Every backend must have them.
+#define GPUWIRE_CORE_FUNCTIONS(X) \
+  X(cudaDeviceGetAttribute)       \
+  X(cudaFree)                     \
+  X(cudaGetDeviceCount)           \
+  X(cudaGetDeviceProperties)      \
+  X(cudaGetErrorString)           \
+  X(cudaGetLastError)             \
+  X(cudaMalloc)                   \
+  X(cudaMemGetInfo)               \
+  X(cudaMemcpy)                   \
+  X(cudaMemcpy2D)                 \
+  X(cudaMemcpy2DAsync)            \
+  X(cudaMemcpyAsync)              \
+  X(cudaSetDevice)                \
+  X(cudaStreamQuery)              \
+  X(cudaStreamSynchronize)
+
+namespace gpuwire {
+
+struct BackendLibraries {
+  std::string name;
+  // In the order they are searched. Sonames or paths.
+  std::vector<std::string> libraries;
+  // Empty, or a library whose functions come first. See extensions.h.
+  std::string overlay;
+  // Device memory is memory of this process, so a stray operand would corrupt it.
+  bool runs_on_host = false;
+};
+
+// Thread-safe. A process loads one, and its libraries are never unloaded.
+class Backend {
+ public:
+  static absl::StatusOr<std::unique_ptr<Backend>> Load(const BackendLibraries& libraries);
+
+  const std::string& name() const { return name_; }
+  bool runs_on_host() const { return runs_on_host_; }
+
+  // Null if the backend lacks that function.
+  void* Find(const char* function) const;
+
+  // Why this thread's last call failed. Empty if the backend does not say.
+  std::string TakeFailureReason() const;
+
+  // Fails, with the reason, if there is no usable device.
+  absl::StatusOr<std::vector<std::string>> DeviceNames() const;
+
+#define X(function) decltype(&::function) function = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  GPUWIRE_CORE_FUNCTIONS(X)
+#undef X
+
+ private:
+  Backend() = default;
+
+  std::string name_;
+  bool runs_on_host_ = false;
+  void* overlay_ = nullptr;
+  const char* (*take_failure_reason_)() = nullptr;
+};
+
+}  // namespace gpuwire
+
+#endif  // GPUWIRE_SERVER_BACKEND_BACKEND_H_

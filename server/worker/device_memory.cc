@@ -1,0 +1,62 @@
+#include "server/worker/device_memory.h"
+
+#include <utility>
+
+#include "absl/strings/str_format.h"
+
+namespace gpuwire::worker {
+
+DeviceMemory::Lease::Lease(std::shared_ptr<Block> block) : block_(std::move(block)) {
+  if (block_ != nullptr) ++block_->users;
+}
+
+DeviceMemory::Lease::~Lease() {
+  if (block_ != nullptr && --block_->users == 0) block_->users.notify_all();
+}
+
+uint64_t DeviceMemory::unused() const {
+  const std::scoped_lock lock(mutex_);
+  return limit_ - charged_;
+}
+
+bool DeviceMemory::Charge(uint64_t size) {
+  const std::scoped_lock lock(mutex_);
+  if (size > limit_ - charged_) return false;
+  charged_ += size;
+  return true;
+}
+
+void DeviceMemory::Refund(uint64_t size) {
+  const std::scoped_lock lock(mutex_);
+  charged_ -= size;
+}
+
+void DeviceMemory::Add(uint64_t address, uint64_t size) {
+  const std::scoped_lock lock(mutex_);
+  blocks_.Insert(std::make_shared<Block>(address, size));
+}
+
+uint64_t DeviceMemory::Remove(uint64_t address) {
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<Block> block = blocks_.Remove(address);
+  lock.unlock();
+  if (block == nullptr) return 0;
+  for (int users = block->users; users != 0; users = block->users) block->users.wait(users);
+  return block->size;
+}
+
+DeviceMemory::Lease DeviceMemory::Find(uint64_t address, uint64_t size) const {
+  const std::scoped_lock lock(mutex_);
+  const std::shared_ptr<Block>* block = blocks_.Find(address, size);
+  return Lease(block == nullptr ? nullptr : *block);
+}
+
+std::string DeviceMemory::Explain(uint64_t address, uint64_t size) const {
+  const std::scoped_lock lock(mutex_);
+  const std::shared_ptr<Block>* block = blocks_.Find(address, 0);
+  if (block == nullptr) return absl::StrFormat("(%#x) is in no live device allocation", address);
+  return absl::StrFormat("spans %d bytes from offset %d of an allocation of %d bytes", size,
+                         address - (*block)->address, (*block)->size);
+}
+
+}  // namespace gpuwire::worker

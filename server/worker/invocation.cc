@@ -1,0 +1,218 @@
+#include "server/worker/invocation.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "proto/wire/c_function.h"
+#include "proto/wire/protocol.h"
+#include "proto/wire/rows.h"
+#include "server/worker/calls.h"
+
+namespace gpuwire::worker {
+
+using absl::StrCat;
+using wire::Failure;
+using wire::FieldSpec;
+using wire::Role;
+
+Invocation::~Invocation() { Unlock(); }
+
+Outcome Invocation::Check(std::string_view request) {
+  if (request.size() > wire::kMaxRequestBytes) {
+    return Refuse(Failure::kInvalidValue,
+                  StrCat("the request has ", request.size(), " bytes, and the limit is ",
+                         wire::kMaxRequestBytes));
+  }
+  if (!wire::DecodeFields(request, operation_.request(), values_.data())) {
+    return Refuse(Failure::kInvalidValue,
+                  StrCat("the request is not a well-formed ", operation_.name, "Request"));
+  }
+  if (Outcome outcome = SelectFunction(); !outcome.ok()) return outcome;
+  if (Outcome outcome = FindHandles(); !outcome.ok()) return outcome;
+  Lock();
+  for (const wire::RefusalSpec& refusal : operation_.refusals) {
+    if (refusal.when(*this) != 0) return {refusal.status, refusal.reason};
+  }
+  if (Outcome outcome = CheckScalars(); !outcome.ok()) return outcome;
+  return CheckOperands();
+}
+
+Outcome Invocation::Run() {
+  if (kCalls[function_].irregular != nullptr) return kCalls[function_].irregular(*this);
+  return operation_.bulk != nullptr ? RunCopy(*this) : RunFunction(*this);
+}
+
+Outcome Invocation::SelectFunction() {
+  for (size_t i = 0; i < operation_.function_count; ++i) {
+    const auto matches = [&](wire::FixedField f) { return values_[f.field].number == f.value; };
+    if (!std::ranges::all_of(wire::Functions()[operation_.first_function + i].fixed, matches)) {
+      continue;
+    }
+    function_ = operation_.first_function + i;
+    if (kCalls[function_].call == nullptr || session_.functions[function_] != nullptr) return {};
+    return Refuse(Failure::kNotSupported,
+                  StrCat("the ", session_.backend.name(), " backend does not have this function"));
+  }
+  std::string detail = "no function has";
+  for (const wire::FixedField fixed : wire::Functions()[operation_.first_function].fixed) {
+    absl::StrAppend(&detail, " ", operation_.fields[fixed.field].name, "=", Number(fixed.field));
+  }
+  return Refuse(Failure::kInvalidValue, detail);
+}
+
+Outcome Invocation::FindHandles() {
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    const FieldSpec& field = operation_.fields[i];
+    const uint64_t id = values_[i].number;
+    if (field.role == Role::kCreates &&
+        (id <= wire::kPerThreadStream || session_.objects.Find(id) != nullptr)) {
+      return Refuse(Failure::kInvalidValue,
+                    StrCat(field.name, ": the id ", id, " is reserved or in use"));
+    }
+    if (!wire::NamesLiveHandle(field.role) || wire::IsPredefinedHandle(field.kind, id)) continue;
+    objects_[i] = session_.objects.Find(id);
+    if (objects_[i] != nullptr && objects_[i]->kind == field.kind) continue;
+    return Refuse(Failure::kInvalidHandle,
+                  StrCat(field.name, " (0x", absl::Hex(id), ") is not a live ",
+                         wire::HandleKindName(field.kind), " handle: ",
+                         objects_[i] == nullptr
+                             ? "it was destroyed, or never created in this session"
+                             : StrCat("its kind is ", wire::HandleKindName(objects_[i]->kind))));
+  }
+  return {};
+}
+
+// In the order of their addresses and each once, so that two calls cannot deadlock.
+void Invocation::Lock() {
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    if (objects_[i] == nullptr) continue;
+    auto hold = std::ranges::lower_bound(holds_, objects_[i].get(), {}, &Hold::object);
+    if (hold == holds_.end() || hold->object != objects_[i].get()) {
+      hold = holds_.insert(hold, {objects_[i].get(), false});
+    }
+    hold->exclusive |= operation_.fields[i].role == Role::kChanges;
+  }
+  for (const Hold& hold : holds_) {
+    hold.exclusive ? hold.object->mutex.lock() : hold.object->mutex.lock_shared();
+  }
+}
+
+void Invocation::Unlock() {
+  for (const Hold& hold : holds_) {
+    hold.exclusive ? hold.object->mutex.unlock() : hold.object->mutex.unlock_shared();
+  }
+  holds_.clear();
+}
+
+// Above all, a device address must not reach a library that would read it as a host address.
+Outcome Invocation::CheckScalars() {
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    const FieldSpec& field = operation_.fields[i];
+    const wire::Value& value = values_[i];
+    if (field.role != Role::kScalar) continue;
+    const bool device = on_device(field);
+    if (device ? !value.bytes.empty() : value.number != 0) {
+      return Refuse(Failure::kInvalidValue, StrCat(field.name, " must be on the ",
+                                                   device ? "device" : "host", " in this call"));
+    }
+    if (!value.bytes.empty() && value.bytes.size() != wire::EvaluateSize(field.size, *this)) {
+      return Refuse(Failure::kInvalidValue, StrCat(field.name, " has ", value.bytes.size(),
+                                                   " bytes instead of ", field.size(*this)));
+    }
+    if (!value.bytes.empty() || value.number != 0) continue;
+    // Some functions crash on a null scalar, but all accept one when they have nothing to do.
+    for (size_t j = 0; j < operation_.request_fields; ++j) {
+      if (operation_.fields[j].role == Role::kSpans && Extent(static_cast<int>(j)) != 0) {
+        return Refuse(Failure::kInvalidValue, StrCat(field.name, " is null"));
+      }
+    }
+  }
+  return {};
+}
+
+// On a GPU, a kernel's operands go unchecked, as they do natively. The library judges null ones.
+Outcome Invocation::CheckOperands() {
+  const bool copies = operation_.checks_bounds || operation_.bulk != nullptr;
+  const bool strict = copies || session_.backend.runs_on_host();
+  if (!strict && !envelope_.wants_extents) return {};
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    const FieldSpec& field = operation_.fields[i];
+    if (field.role != Role::kSpans && (field.role != Role::kScalar || !on_device(field))) continue;
+    const uint64_t address = values_[i].number;
+    const uint64_t extent = extents_.emplace_back(Extent(static_cast<int>(i)));
+    if (!strict || extent == 0 || (address == 0 && !copies)) continue;
+    if (leases_.emplace_back(session_.memory.Find(address, extent))) continue;
+    return {operation_.bulk != nullptr ? operation_.BadCopyStatus()
+                                       : operation_.library->Status(Failure::kInvalidValue),
+            StrCat(field.name, " ", session_.memory.Explain(address, extent))};
+  }
+  return {};
+}
+
+uint64_t Invocation::Extent(int field) const {
+  if (const wire::Rule rule = operation_.fields[field].size) return wire::EvaluateSize(rule, *this);
+  const std::optional<wire::Rows> rows = wire::Rows::OnDevice(*operation_.bulk, *this);
+  return rows ? rows->extent() : 0;  // RunCopy refuses the rest.
+}
+
+const char* Invocation::name() const {
+  return function_ == SIZE_MAX ? operation_.name : wire::Functions()[function_].name;
+}
+
+bool Invocation::uses_per_thread_stream() const {
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    if (objects_[i] != nullptr) {
+      for (const auto& [setting, reference] : objects_[i]->references) {
+        if (reference.per_thread_stream) return true;
+      }
+    } else if (operation_.fields[i].kind == wire::kStreamKind &&
+               values_[i].number == wire::kPerThreadStream) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void* Invocation::native(int field) const {
+  return objects_[field] != nullptr ? objects_[field]->native
+                                    : wire::FromSlot<void*>(values_[field].number);
+}
+
+bool Invocation::on_device(const FieldSpec& scalar) const {
+  return scalar.on_device != nullptr && scalar.on_device(*this) != 0;
+}
+
+Outcome Invocation::Refuse(Failure failure, std::string detail) const {
+  return {operation_.library->Status(failure), std::move(detail)};
+}
+
+Outcome Invocation::FromBackend(int status) const {
+  if (status == 0) return {};
+  return {status, session_.backend.TakeFailureReason()};
+}
+
+int64_t Invocation::Number(int field) const {
+  return wire::RuleNumber(operation_.fields[field].type, values_[field].number);
+}
+
+int64_t Invocation::Trait(int field, int trait) const {
+  return objects_[field] == nullptr ? 0 : objects_[field]->traits[trait];
+}
+
+int64_t Invocation::Query(const char* function, int field) const {
+  // Rules name few functions, each by a literal, and dlsym takes a lock.
+  thread_local absl::flat_hash_map<const void*, void*> known;
+  void*& query = known[function];
+  if (query == nullptr) query = session_.backend.Find(function);
+  size_t size = 0;
+  if (query == nullptr || objects_[field] == nullptr) return 0;
+  if (reinterpret_cast<int (*)(void*, size_t*)>(query)(native(field), &size) == 0) {
+    return wire::RuleNumber(wire::Type::kUint64, size);
+  }
+  session_.backend.TakeFailureReason();
+  return 0;
+}
+
+}  // namespace gpuwire::worker

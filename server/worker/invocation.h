@@ -1,0 +1,103 @@
+// One call of one operation: its request decoded and checked, and its response.
+
+#ifndef GPUWIRE_SERVER_WORKER_INVOCATION_H_
+#define GPUWIRE_SERVER_WORKER_INVOCATION_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/container/inlined_vector.h"
+#include "proto/wire/codec.h"
+#include "proto/wire/spec.h"
+#include "server/worker/outcome.h"
+#include "server/worker/session_state.h"
+
+namespace gpuwire::worker {
+
+// What the call stream says about a call beside its request.
+struct Envelope {
+  uint64_t sequence = 0;
+  bool chunked = false;
+  uint64_t eager_bytes = 0;
+  bool wants_extents = false;
+};
+
+// Check comes first, and Run only if that succeeded. Run may be on another thread, while the first
+// waits. The handles and allocations that Check approved stay as they were until the destructor.
+class Invocation final : public wire::RuleInputs {
+ public:
+  Invocation(SessionState& session, const wire::OperationSpec& operation, Envelope envelope)
+      : session_(session), operation_(operation), envelope_(envelope) {}
+  Invocation(const Invocation&) = delete;
+  Invocation& operator=(const Invocation&) = delete;
+  ~Invocation();
+
+  // `request` may be any bytes, and must outlive the invocation.
+  Outcome Check(std::string_view request);
+  Outcome Run();
+
+  // The C function, or until Check has found it the operation.
+  const char* name() const;
+  bool uses_per_thread_stream() const;
+  const absl::InlinedVector<uint64_t, 8>& extents() const { return extents_; }
+  std::string& response() { return response_; }
+
+  // For the code that runs operations.
+  SessionState& session() const { return session_; }
+  const wire::OperationSpec& operation() const { return operation_; }
+  const Envelope& envelope() const { return envelope_; }
+  size_t function() const { return function_; }
+  wire::Value& value(int field) { return values_[field]; }
+  const wire::Value& value(int field) const { return values_[field]; }
+  uint64_t number(std::string_view field) const { return values_[operation_.Find(field)].number; }
+  // The object behind a handle field. Null for a predefined handle.
+  const std::shared_ptr<Object>& object(int field) const { return objects_[field]; }
+  void* native(int field) const;
+  bool on_device(const wire::FieldSpec& scalar) const;
+  Outcome Refuse(wire::Failure failure, std::string detail) const;
+  // A status that the backend has just returned on this thread, with its reason.
+  Outcome FromBackend(int status) const;
+  // Ends the hold that Check took on the call's objects.
+  void Unlock();
+  // Drops the call's reference to an object and gives it to the caller.
+  std::shared_ptr<Object> TakeObject(int field) { return std::move(objects_[field]); }
+
+  int64_t Number(int field) const override;
+  int64_t Trait(int field, int trait) const override;
+  int64_t Query(const char* function, int field) const override;
+
+ private:
+  struct Hold {
+    Object* object;
+    bool exclusive;
+  };
+
+  Outcome SelectFunction();
+  Outcome FindHandles();
+  void Lock();
+  Outcome CheckScalars();
+  Outcome CheckOperands();
+  uint64_t Extent(int field) const;
+
+  SessionState& session_;
+  const wire::OperationSpec& operation_;
+  const Envelope envelope_;
+  size_t function_ = SIZE_MAX;
+  std::array<wire::Value, wire::kMaxFields> values_;
+  std::array<std::shared_ptr<Object>, wire::kMaxFields> objects_;
+  absl::InlinedVector<Hold, 8> holds_;
+  absl::InlinedVector<DeviceMemory::Lease, 8> leases_;
+  absl::InlinedVector<uint64_t, 8> extents_;
+  std::string response_;
+};
+
+// The three ways to run an operation are this, RunCopy and CallSpec::irregular.
+Outcome RunFunction(Invocation& invocation);
+Outcome RunCopy(Invocation& invocation);
+
+}  // namespace gpuwire::worker
+
+#endif  // GPUWIRE_SERVER_WORKER_INVOCATION_H_

@@ -1,0 +1,48 @@
+// Device queries whose answers are more than one C call.
+
+#include <algorithm>
+
+#include "proto/wire/c_function.h"
+#include "server/worker/invocation.h"
+
+namespace gpuwire::worker {
+
+Outcome HandleGetDeviceProperties(Invocation& invocation) {
+  const Backend& backend = invocation.session().backend;
+  const wire::FieldSpec& field = invocation.operation().response()[0];
+  const int device = static_cast<int>(invocation.number("device"));
+  cudaDeviceProp properties = {};
+  const cudaError_t status = backend.cudaGetDeviceProperties(&properties, device);
+  if (status != cudaSuccess) return invocation.FromBackend(status);
+
+  std::string message = wire::EncodeStruct(*field.c_struct, &properties);
+  for (const wire::MemberSpec& member : field.c_struct->members) {
+    if (member.device_attribute == 0) continue;
+    // One that the backend has dropped altogether stays zero.
+    int value = 0;
+    const auto attribute = static_cast<cudaDeviceAttr>(member.device_attribute);
+    if (backend.cudaDeviceGetAttribute(&value, attribute, device) == cudaSuccess) {
+      wire::AppendNumber(message, member.number, member.type, wire::ToSlot(value));
+    } else {
+      backend.cudaGetLastError();
+      backend.TakeFailureReason();
+    }
+  }
+  wire::AppendBytes(invocation.response(), field.number, message);
+  return {};
+}
+
+Outcome HandleMemGetInfo(Invocation& invocation) {
+  const SessionState& session = invocation.session();
+  size_t free = 0;
+  size_t total = 0;
+  const cudaError_t status = session.backend.cudaMemGetInfo(&free, &total);
+  const std::span<const wire::FieldSpec> fields = invocation.operation().response();
+  wire::AppendNumber(invocation.response(), fields[0].number, fields[0].type,
+                     std::min(free, session.memory.unused()));
+  wire::AppendNumber(invocation.response(), fields[1].number, fields[1].type,
+                     std::min(total, session.memory.limit()));
+  return invocation.FromBackend(status);
+}
+
+}  // namespace gpuwire::worker

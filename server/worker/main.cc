@@ -1,0 +1,67 @@
+// gpuwire-worker: the process that owns one session's CUDA context. gpuwired starts it; see
+// server/worker_contract.h.
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <string>
+
+#include "absl/flags/flag.h"
+#include "absl/flags/parse.h"
+#include "absl/strings/str_join.h"
+#include "server/log.h"
+#include "server/worker/lifeline.h"
+#include "server/worker/scheduler.h"
+
+ABSL_FLAG(std::string, backend, "", "cuda or cpu.");
+ABSL_FLAG(std::string, backend_overlay, "", "As for gpuwired.");
+ABSL_FLAG(uint64_t, memory_limit, gpuwire::worker::DeviceMemory::kNoLimit, "In bytes.");
+ABSL_FLAG(uint64_t, session, 0, "The session's number, for the log.");
+ABSL_FLAG(bool, probe, false, "Only report the backend's devices.");
+
+namespace gpuwire::worker {
+namespace {
+
+template <typename T>
+T OrExit(absl::StatusOr<T> result) {
+  if (!result.ok()) Exit(WorkerExit::kCannotStart, result.status().message());
+  return *std::move(result);
+}
+
+BackendLibraries ChosenLibraries() {
+  BackendLibraries chosen = {.name = absl::GetFlag(FLAGS_backend),
+                             .libraries = {"libcudart.so.13", "libcublas.so.13", "libcudnn.so.9"},
+                             .overlay = absl::GetFlag(FLAGS_backend_overlay)};
+  if (chosen.name == "cpu") {
+    chosen.libraries = {InstalledPath("lib/libgpuwire_cpu.so")};
+    chosen.runs_on_host = true;
+  }
+  return chosen;
+}
+
+[[noreturn]] void Run() {
+  StartLog("session " + std::to_string(absl::GetFlag(FLAGS_session)) + ": ");
+  ExitWithGateway();
+  const std::unique_ptr<Backend> backend = OrExit(Backend::Load(ChosenLibraries()));
+  if (absl::GetFlag(FLAGS_probe)) {
+    Exit(WorkerExit::kProbed, absl::StrJoin(OrExit(backend->DeviceNames()), "\n"));
+  }
+  const std::unique_ptr<wire::Lanes> lanes = OrExit(wire::Lanes::Map(kLanesDescriptor));
+  close(kLanesDescriptor);
+
+  Responder responder(lanes->replies);
+  Transfers transfers(*lanes, responder);
+  SessionState session(*backend, transfers, absl::GetFlag(FLAGS_memory_limit));
+  Executor executor(session, responder);
+  Scheduler scheduler(lanes->calls, executor, transfers, responder);
+  scheduler.Start();
+  transfers.Listen();
+}
+
+}  // namespace
+}  // namespace gpuwire::worker
+
+int main(int argc, char** argv) {
+  absl::ParseCommandLine(argc, argv);
+  gpuwire::worker::Run();
+}

@@ -1,0 +1,80 @@
+// The streams, events, library handles and descriptors of a session, by the ids that its client
+// picked.
+
+#ifndef GPUWIRE_SERVER_WORKER_OBJECTS_H_
+#define GPUWIRE_SERVER_WORKER_OBJECTS_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "proto/wire/field_kinds.h"
+
+namespace gpuwire::worker {
+
+// An object outlives its id while a call or a library handle still uses it, so that nothing a
+// client does can make a library follow a dangling pointer.
+struct Object {
+  // The stream that one of its settings names.
+  struct Reference {
+    std::shared_ptr<Object> object;
+    bool per_thread_stream = false;
+  };
+
+  Object(int kind, uint64_t id, void* native) : kind(kind), id(id), native(native) {}
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  ~Object() {
+    if (destroy != nullptr) destroy(native);
+  }
+
+  const int kind;
+  const uint64_t id;
+  void* const native;
+  // Set if the client destroyed it while it was in use.
+  int (*destroy)(void*) = nullptr;
+
+  // Held from a call's checks to its end, exclusively if the call changes the object: a check must
+  // not go stale. It guards the members below.
+  std::shared_mutex mutex;
+  std::array<int64_t, wire::kMaxTraits> traits = {};
+  std::map<int, Reference> references;  // By setting.
+};
+
+// Thread-safe.
+class ObjectTable {
+ public:
+  // Null if the id is not live.
+  std::shared_ptr<Object> Find(uint64_t id) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = objects_.find(id);
+    return found == objects_.end() ? nullptr : found->second;
+  }
+
+  // False if its id is in use.
+  bool Insert(const std::shared_ptr<Object>& object) {
+    const std::scoped_lock lock(mutex_);
+    return objects_.try_emplace(object->id, object).second;
+  }
+
+  // False if it is not there. The caller's reference keeps it alive.
+  bool Remove(const Object& object) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = objects_.find(object.id);
+    if (found == objects_.end() || found->second.get() != &object) return false;
+    objects_.erase(found);
+    return true;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<Object>> objects_;
+};
+
+}  // namespace gpuwire::worker
+
+#endif  // GPUWIRE_SERVER_WORKER_OBJECTS_H_

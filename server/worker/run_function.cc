@@ -1,0 +1,236 @@
+// Runs a regular operation: builds the C arguments, calls the backend, and records what changed.
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "proto/wire/c_function.h"
+#include "proto/wire/protocol.h"
+#include "server/worker/calls.h"
+#include "server/worker/invocation.h"
+
+namespace gpuwire::worker {
+namespace {
+
+using absl::StrCat;
+using wire::Failure;
+using wire::FieldSpec;
+using wire::FromSlot;
+using wire::Role;
+using wire::ToSlot;
+
+// cuDNN reads and writes up to a fixed maximum in some arrays, whatever length it was told.
+constexpr size_t kArraySlack = 1024;
+
+size_t ElementSize(const FieldSpec& field) {
+  return field.c_struct != nullptr ? field.c_struct->size : wire::SizeOf(field.type);
+}
+
+class FunctionCall {
+ public:
+  explicit FunctionCall(Invocation& invocation)
+      : invocation_(invocation),
+        session_(invocation.session()),
+        operation_(invocation.operation()),
+        function_(session_.functions[invocation.function()]) {}
+
+  Outcome Run() {
+    for (int i = 0; i < field_count(); ++i) {
+      if (Outcome outcome = Bind(i); !outcome.ok()) return outcome;
+    }
+    Outcome outcome = CallWithBookkeeping();
+    if (!outcome.ok()) return outcome;
+    for (int i = 0; i < field_count(); ++i) Collect(i);
+    for (int i = static_cast<int>(operation_.request_fields); i < field_count(); ++i) Respond(i);
+    return outcome;
+  }
+
+ private:
+  // Room for one number, pointer or scalar.
+  struct alignas(16) Cell {
+    char bytes[16];
+  };
+
+  int field_count() const { return static_cast<int>(operation_.fields.size()); }
+
+  Outcome Bind(int i) {
+    const FieldSpec& field = operation_.fields[i];
+    const wire::Value& value = invocation_.value(i);
+    cells_[i] = {};
+    slots_[i] = ToSlot(&cells_[i]);
+    if (wire::NamesLiveHandle(field.role)) {
+      slots_[i] = ToSlot(invocation_.native(i));
+    } else if (field.role == Role::kNumber || field.role == Role::kSpans ||
+               field.role == Role::kFrees ||
+               (field.role == Role::kScalar && invocation_.on_device(field))) {
+      slots_[i] = value.number;
+    } else if (field.role == Role::kScalar) {
+      value.bytes.copy(cells_[i].bytes, sizeof(Cell));
+    } else if (field.role == Role::kHostIn || field.role == Role::kHostOut ||
+               field.c_struct != nullptr) {
+      return BindArray(i);
+    }
+    return {};
+  }
+
+  Outcome BindArray(int i) {
+    const FieldSpec& field = operation_.fields[i];
+    const uint64_t count = field.size == nullptr ? 1 : wire::EvaluateSize(field.size, invocation_);
+    if (count > wire::kMaxInlineCopy / ElementSize(field)) {
+      return invocation_.Refuse(Failure::kInvalidValue,
+                                StrCat(field.name, " would have ", count, " elements: too many"));
+    }
+    char* array = arrays_.emplace_back((count * ElementSize(field)) + kArraySlack).data();
+    slots_[i] = ToSlot(array);
+    if (field.role != Role::kHostIn ||
+        wire::UnpackArray(invocation_.value(i).bytes, field.type, array, count) == count) {
+      return {};
+    }
+    return invocation_.Refuse(Failure::kInvalidValue,
+                              StrCat(field.name, " must have ", count, " elements"));
+  }
+
+  Outcome CallWithBookkeeping() {
+    for (int i = 0; i < field_count(); ++i) {
+      const Role role = operation_.fields[i].role;
+      if (role == Role::kAllocates) return Allocate(i);
+      if (role == Role::kFrees && slots_[i] != 0) return Free(i);
+      if (role == Role::kDestroys && invocation_.object(i) != nullptr) return Destroy(i);
+    }
+    return Call();
+  }
+
+  Outcome Call() {
+    uint64_t arguments[wire::kMaxFields];
+    std::ranges::transform(wire::Functions()[invocation_.function()].arguments, arguments,
+                           [&](uint8_t field) { return slots_[field]; });
+    if (!kCalls[invocation_.function()].call(function_, arguments, &result_)) {
+      return invocation_.Refuse(Failure::kInvalidValue,
+                                "a number does not fit 32 bits; set `wide` for the _64 function");
+    }
+    if (operation_.Find(Role::kReturned) >= 0) return {};
+    return invocation_.FromBackend(static_cast<int>(result_));
+  }
+
+  Outcome Allocate(int i) {
+    const uint64_t size = wire::EvaluateSize(operation_.fields[i].size, invocation_);
+    if (!session_.memory.Charge(size)) {
+      return invocation_.Refuse(Failure::kOutOfMemory,
+                                StrCat(size, " bytes are more than the ", session_.memory.unused(),
+                                       " left of the server's --session_memory_limit"));
+    }
+    Outcome outcome = Call();
+    if (!outcome.ok()) session_.memory.Refund(size);
+    if (outcome.ok() && size != 0) session_.memory.Add(Stored(i), size);
+    return outcome;
+  }
+
+  Outcome Free(int i) {
+    const uint64_t size = session_.memory.Remove(slots_[i]);
+    if (size == 0) {
+      return invocation_.Refuse(Failure::kInvalidValue,
+                                StrCat(operation_.fields[i].name, " (0x", absl::Hex(slots_[i]),
+                                       ") is not the start of a live device allocation"));
+    }
+    Outcome outcome = Call();
+    outcome.ok() ? session_.memory.Refund(size) : session_.memory.Add(slots_[i], size);
+    return outcome;
+  }
+
+  Outcome Destroy(int i) {
+    invocation_.Unlock();
+    const std::shared_ptr<Object> object = invocation_.TakeObject(i);
+    if (!session_.objects.Remove(*object)) {
+      return invocation_.Refuse(Failure::kInvalidHandle, "another thread has just destroyed it");
+    }
+    if (object.use_count() > 1) {
+      object->destroy = reinterpret_cast<int (*)(void*)>(function_);
+      return {};
+    }
+    Outcome outcome = Call();
+    if (!outcome.ok()) session_.objects.Insert(object);
+    return outcome;
+  }
+
+  uint64_t Stored(int i) const { return wire::LoadNumber(operation_.fields[i].type, &cells_[i]); }
+
+  void Collect(int i) {
+    const FieldSpec& field = operation_.fields[i];
+    uint64_t& number = invocation_.value(i).number;
+    if (field.role == Role::kCreates) {
+      session_.objects.Insert(
+          std::make_shared<Object>(field.kind, number, FromSlot<void*>(Stored(i))));
+    } else if (field.role == Role::kChanges && invocation_.object(i) != nullptr) {
+      RecordChange(*invocation_.object(i), field.setting);
+    } else if (field.role == Role::kOutput || field.role == Role::kAllocates) {
+      number = Stored(i);
+    } else if (field.role == Role::kHandleOutput) {
+      number = IdOf(field.kind, Stored(i));
+    } else if (field.role == Role::kReturned) {
+      number = result_;
+    }
+  }
+
+  void RecordChange(Object& object, int setting) {
+    for (int i = 0; i < static_cast<int>(operation_.request_fields); ++i) {
+      const FieldSpec& field = operation_.fields[i];
+      if (field.trait >= 0) object.traits[field.trait] = invocation_.Number(i);
+      if (field.role == Role::kUses && field.kind == wire::kStreamKind) {
+        object.references[setting] = {invocation_.object(i), slots_[i] == wire::kPerThreadStream};
+      }
+    }
+  }
+
+  // A handle that comes back is one that an argument refers to. No address of the worker's goes
+  // out.
+  uint64_t IdOf(int kind, uint64_t native) const {
+    for (int i = 0; i < field_count(); ++i) {
+      if (invocation_.object(i) == nullptr) continue;
+      for (const auto& [setting, reference] : invocation_.object(i)->references) {
+        const Object* object = reference.object.get();
+        if (object != nullptr && ToSlot(object->native) == native) return object->id;
+      }
+    }
+    return wire::IsPredefinedHandle(kind, native) ? native : 0;
+  }
+
+  void Respond(int i) {
+    const FieldSpec& field = operation_.fields[i];
+    std::string& response = invocation_.response();
+    const char* array = FromSlot<const char*>(slots_[i]);
+    uint64_t count = 1;
+    if (field.role == Role::kHostOut) {
+      count = wire::EvaluateSize(field.size, invocation_);
+      if (field.filled != nullptr) {
+        count = std::min(count, wire::EvaluateSize(field.filled, invocation_));
+      }
+    }
+    if (field.c_struct != nullptr) {
+      for (uint64_t j = 0; j < count; ++j, array += field.c_struct->size) {
+        wire::AppendBytes(response, field.number, wire::EncodeStruct(*field.c_struct, array));
+      }
+    } else if (field.role == Role::kHostOut) {
+      wire::AppendArray(response, field.number, field.type, array, count);
+    } else if (field.type != wire::Type::kBytes) {
+      wire::AppendNumber(response, field.number, field.type, invocation_.value(i).number);
+    } else if (result_ != 0) {
+      wire::AppendBytes(response, field.number, FromSlot<const char*>(result_));
+    }
+  }
+
+  Invocation& invocation_;
+  SessionState& session_;
+  const wire::OperationSpec& operation_;
+  void* const function_;
+  uint64_t slots_[wire::kMaxFields];
+  Cell cells_[wire::kMaxFields];
+  std::vector<std::vector<char>> arrays_;
+  uint64_t result_ = 0;
+};
+
+}  // namespace
+
+Outcome RunFunction(Invocation& invocation) { return FunctionCall(invocation).Run(); }
+
+}  // namespace gpuwire::worker

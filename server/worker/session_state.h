@@ -1,0 +1,34 @@
+// What the calls of a session share. Every member is thread-safe.
+
+#ifndef GPUWIRE_SERVER_WORKER_SESSION_STATE_H_
+#define GPUWIRE_SERVER_WORKER_SESSION_STATE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "proto/wire/spec.h"
+#include "server/backend/backend.h"
+#include "server/worker/device_memory.h"
+#include "server/worker/objects.h"
+#include "server/worker/transfers.h"
+
+namespace gpuwire::worker {
+
+struct SessionState {
+  SessionState(const Backend& backend, Transfers& transfers, uint64_t memory_limit)
+      : backend(backend), transfers(transfers), memory(memory_limit) {
+    for (const wire::FunctionSpec& function : wire::Functions()) {
+      functions.push_back(backend.Find(function.name));
+    }
+  }
+
+  const Backend& backend;
+  Transfers& transfers;
+  std::vector<void*> functions;  // Indexed like wire::Functions(). Null if the backend lacks it.
+  ObjectTable objects;
+  DeviceMemory memory;
+};
+
+}  // namespace gpuwire::worker
+
+#endif  // GPUWIRE_SERVER_WORKER_SESSION_STATE_H_

@@ -1,0 +1,63 @@
+// The chunks of a session's bulk copies, and their credits.
+
+#ifndef GPUWIRE_SERVER_WORKER_TRANSFERS_H_
+#define GPUWIRE_SERVER_WORKER_TRANSFERS_H_
+
+#include <condition_variable>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "proto/wire/lanes.h"
+#include "server/worker/responder.h"
+
+namespace gpuwire::worker {
+
+// Thread-safe. It takes every chunk as it arrives, so no copy waits behind another, and the credits
+// bound what it holds. A client that oversteps them ends its session.
+class Transfers {
+ public:
+  // Given a range of the packed bytes. False stops the copy.
+  using Consumer = absl::FunctionRef<bool(uint64_t offset, std::string_view bytes)>;
+  using Producer = absl::FunctionRef<bool(uint64_t offset, uint64_t size, char* bytes)>;
+
+  Transfers(wire::Lanes& lanes, Responder& responder) : lanes_(lanes), responder_(responder) {}
+
+  // Receives chunks and credits for ever. For a thread of its own.
+  [[noreturn]] void Listen();
+
+  // Bracket each chunked call. Open is called in the order of the calls.
+  void Open(uint64_t call);
+  void Close(uint64_t call);
+
+  // Move `size` bytes in order, waiting for the client as needed.
+  void Upload(uint64_t call, uint64_t size, uint64_t eager_bytes, Consumer consume);
+  void Download(uint64_t call, uint64_t size, Producer produce);
+
+ private:
+  struct Copy {
+    std::map<uint64_t, std::string> chunks;  // Whole messages, by offset.
+    uint64_t position = 0;                   // The bytes that the receiving side has taken.
+    uint64_t early_bytes = 0;                // What it held before it was opened.
+  };
+
+  void Accept(std::string& message);
+  void Grant(uint64_t call, uint64_t acknowledged, uint64_t limit);
+
+  wire::Lanes& lanes_;
+  Responder& responder_;
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::map<uint64_t, Copy> copies_;
+  std::vector<std::string> spare_buffers_;
+  uint64_t last_opened_ = 0;
+  uint64_t early_bytes_ = 0;
+};
+
+}  // namespace gpuwire::worker
+
+#endif  // GPUWIRE_SERVER_WORKER_TRANSFERS_H_
