@@ -8,6 +8,9 @@ add_library(
   cpp_descriptors.cc
   cpp_tables.cc
   java.cc
+  java_methods.cc
+  java_names.cc
+  java_tables.cc
   model.cc
   read_api.cc
   rule.cc)

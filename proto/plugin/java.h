@@ -10,7 +10,8 @@
 
 namespace gpuwire::plugin {
 
-// `templates` is the folder that holds the hand-written part of each library's class.
+// `templates` is the folder that holds the hand-written part of each library's class, and those
+// handle classes that need more than a name.
 absl::StatusOr<Files> GenerateJava(const Api& api, const std::string& templates);
 
 }  // namespace gpuwire::plugin

@@ -1,0 +1,187 @@
+// The descriptions that client-java's Invocation interprets, and the readers of structs.
+
+#include <array>
+#include <map>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "proto/plugin/java_parts.h"
+
+namespace gpuwire::plugin {
+namespace {
+
+using absl::StrAppend;
+using absl::StrCat;
+using absl::Substitute;
+
+// Java's names for the enums of proto/wire/field_kinds.h, in its order.
+constexpr std::array kModes = {"", "WAITS", "SYNCHRONIZES", "PIPELINED", "REMEMBERED"};
+constexpr std::array kTypes = {"INT32", "UINT32", "INT64",  "UINT64", "SINT64",
+                               "BOOL",  "FLOAT",  "DOUBLE", "BYTES",  "MESSAGE"};
+constexpr std::array kRoles = {"NUMBER",    "USES",     "CREATES",  "DESTROYS",
+                               "CHANGES",   "SPANS",    "FREES",    "SCALAR",
+                               "HOST_IN",   "UPLOAD",   "OUTPUT",   "HANDLE_OUTPUT",
+                               "ALLOCATES", "HOST_OUT", "DOWNLOAD", "RETURNED"};
+
+class TableWriter {
+ public:
+  TableWriter(const Api& api, int library) : api_(api), library_(library) {}
+
+  std::string Write() {
+    const Library& library = api_.libraries.at(library_);
+    const std::string name = JavaTableClass(library);
+    const std::string package = JavaPackage(name);
+    std::string classes;
+    for (const Operation& operation : api_.operations) {
+      if (operation.library == library_) classes += OperationClass(operation);
+    }
+    for (const auto& [c_struct, text] : structs_) classes += text;
+    return Substitute(R"($0package $1;
+
+import static io.gpuwire.internal.Saturating.*;
+
+import io.gpuwire.internal.*;
+
+public final class $2 {
+  public static final Failures FAILURES = new Failures($3);
+$4}
+)",
+                      kJavaBanner, package, name.substr(package.size() + 1),
+                      absl::StrJoin(library.statuses, ", "), classes);
+  }
+
+ private:
+  std::string Expression(const Operation& operation, const Rule& rule) const {
+    return Render(rule, {.number =
+                             [&](const std::string& field) {
+                               return StrCat("in.number(", operation.FindField(field), ")");
+                             },
+                         .trait =
+                             [&](const std::string& field, const std::string& trait) {
+                               return StrCat("in.trait(", operation.FindField(field), ", ",
+                                             api_.FindTrait(trait), ")");
+                             },
+                         .query = nullptr});  // Only in the worker's rules.
+  }
+
+  // A method that evaluates `rule` for each field of which the client needs it.
+  std::string RuleMethod(const Operation& operation, std::string_view name,
+                         Rule Field::* rule) const {
+    std::string cases;
+    for (size_t i = 0; i < operation.fields.size(); ++i) {
+      const Field& field = operation.fields[i];
+      if (!(field.*rule) || field.role == Role::kSpans) continue;
+      StrAppend(&cases, "        case ", i, " -> ", Expression(operation, field.*rule), ";\n");
+    }
+    if (cases.empty()) return {};
+    return Substitute(R"(
+    @Override
+    protected long $0(int field, RuleInputs in) {
+      return switch (field) {
+$1        default -> 0;
+      };
+    }
+)",
+                      name, cases);
+  }
+
+  std::string CopyMethods(const Operation& operation) const {
+    if (!operation.bulk) return {};
+    return Substitute(
+        R"(
+    @Override
+    protected Rows rows(RuleInputs in) {
+      return new Rows($0, $1, $2);
+    }
+
+    @Override
+    protected int failedCopyStatus() {
+      return $3;
+    }
+)",
+        Expression(operation, operation.bulk->width), Expression(operation, operation.bulk->height),
+        Expression(operation, operation.bulk->host_pitch), operation.bulk->failed_status);
+  }
+
+  std::string MemberStatement(const Member& member) {
+    if (!member.c_struct.empty()) {
+      return Substitute("s.$0 = $1.read(m.message($2), s.$0);", member.name,
+                        StructReader(member.c_struct), member.number);
+    }
+    if (member.type == Type::kBytes) {
+      return Substitute("m.value($0).copyTo(s.$1);", member.number, member.name);
+    }
+    const char* type = kTypes.at(static_cast<size_t>(member.type));
+    if (member.repeated) {
+      return Substitute("m.copyNumbers($0, Type.$1, s.$2);", member.number, type, member.name);
+    }
+    return Substitute("s.$0 = m.number($1, Type.$2).$3Value();", member.name, member.number, type,
+                      JavaPrimitive(member.type));
+  }
+
+  // Defines the reader of a struct, and gives an expression for it.
+  std::string StructReader(const std::string& c_struct) {
+    const std::string name = StrCat("Read_", c_struct);
+    std::string statements;
+    for (const Member& member : api_.structs.at(c_struct)) {
+      if (!member.c_only) StrAppend(&statements, "      ", MemberStatement(member), "\n");
+    }
+    structs_[c_struct] =
+        Substitute(R"(
+  private static final class $0 implements StructReader {
+    @Override
+    public $1 read(Message m, Object target) {
+      $1 s = target == null ? new $1() : ($1) target;
+$2      return s;
+    }
+  }
+)",
+                   name, JavaStructClass(api_.libraries.at(library_), c_struct), statements);
+    return StrCat("new ", name, "()");
+  }
+
+  std::string FieldEntry(const Operation& operation, size_t index) {
+    const Field& field = operation.fields[index];
+    // A copy's device address has no role of its own in the protos.
+    const bool copied = operation.bulk && static_cast<size_t>(operation.bulk->device) == index;
+    return Substitute(
+        "\n          new Field($0, Type.$1, Role.$2, $3, $4, $5, $6, $7, $8, $9)", field.number,
+        kTypes.at(static_cast<size_t>(field.type)),
+        kRoles.at(static_cast<size_t>(copied ? Role::kSpans : field.role)), field.kind,
+        field.setting, field.trait, field.unshaped, field.selects_device,
+        field.nullable || (field.role == Role::kUses && field.kind == wire::kStreamKind),
+        field.c_struct.empty() ? "null" : StructReader(field.c_struct));
+  }
+
+  std::string OperationClass(const Operation& operation) {
+    std::string fields;
+    for (size_t i = 0; i < operation.fields.size(); ++i) {
+      StrAppend(&fields, ",", FieldEntry(operation, i));
+    }
+    return Substitute(R"(
+  public static final class $0 extends Operation {
+    public static final Operation INSTANCE = new $0();
+
+    private $0() {
+      super($1, Mode.$2, /* needsAlignment= */ $3, /* requestFields= */ $4$5);
+    }
+$6$7$8  }
+)",
+                      operation.name, operation.id, kModes.at(static_cast<size_t>(operation.mode)),
+                      !operation.bulk && !operation.checks_bounds, operation.request_fields, fields,
+                      RuleMethod(operation, "size", &Field::size),
+                      RuleMethod(operation, "onDevice", &Field::on_device), CopyMethods(operation));
+  }
+
+  const Api& api_;
+  int library_;
+  std::map<std::string, std::string> structs_;
+};
+
+}  // namespace
+
+std::string JavaTable(const Api& api, int library) { return TableWriter(api, library).Write(); }
+
+}  // namespace gpuwire::plugin
