@@ -1,0 +1,36 @@
+package io.gpuwire.internal;
+
+import jcuda.Pointer;
+
+/** The host side of one copy, addressed as it travels: with its rows packed. */
+final class Bulk {
+  final long size;
+  final boolean isDownload;
+  private final HostMemory memory;
+  private final long width;
+  private final long pitch;
+
+  /** The rows must be ones that can be copied. */
+  Bulk(Pointer pointer, String name, Rows rows, boolean isDownload) throws Refusal {
+    this.size = rows.packedBytes();
+    this.isDownload = isDownload;
+    this.memory =
+        isDownload
+            ? HostMemory.forWriting(pointer, name, rows.span())
+            : HostMemory.forReading(pointer, name, rows.span());
+    // Rows without gaps move as one.
+    this.width = rows.span() == size ? size : rows.width();
+    this.pitch = rows.pitch();
+  }
+
+  /** Stores part of {@code bytes} at a packed offset for a download, and fills it for an upload. */
+  void move(long offset, byte[] bytes, int at, int length) {
+    for (int done = 0; done < length; ) {
+      long row = (offset + done) / width;
+      long column = (offset + done) % width;
+      int count = (int) Math.min(length - done, width - column);
+      memory.move(row * pitch + column, bytes, at + done, count, isDownload);
+      done += count;
+    }
+  }
+}

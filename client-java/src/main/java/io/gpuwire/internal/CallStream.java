@@ -1,0 +1,272 @@
+package io.gpuwire.internal;
+
+import io.gpuwire.proto.v1.Call;
+import io.gpuwire.proto.v1.DeferredFailure;
+import io.gpuwire.proto.v1.Delivery;
+import io.gpuwire.proto.v1.Hello;
+import io.gpuwire.proto.v1.Limits;
+import io.gpuwire.proto.v1.Reply;
+import io.gpuwire.proto.v1.RunRequest;
+import io.gpuwire.proto.v1.RunResponse;
+import io.gpuwire.proto.v1.UploadCredit;
+import io.gpuwire.proto.v1.Welcome;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.protobuf.lite.ProtoLiteUtils;
+import io.netty.channel.EventLoopGroup;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A session's Run stream: it numbers calls, batches them, keeps them within the window, and hands
+ * what comes back to their tickets. Thread-safe. Once it has ended, every wait on it throws.
+ */
+final class CallStream {
+  static final MethodDescriptor<RunRequest, RunResponse> RUN =
+      Link.method(
+          "Run",
+          ProtoLiteUtils.marshaller(RunRequest.getDefaultInstance()),
+          ProtoLiteUtils.marshaller(RunResponse.getDefaultInstance()));
+
+  private static final EventLoopGroup THREADS = Link.newThreads("gpuwire-calls");
+  private static final int CALL_COST = 64;
+  private static final int MAX_BATCH_COST = 64 << 10;
+
+  final InetSocketAddress address;
+
+  /** Completes with the reason when the session ends. */
+  final CompletableFuture<Unreachable> ended = new CompletableFuture<>();
+
+  private final String server;
+  private final Link<RunRequest, RunResponse> link;
+  private final CompletableFuture<Welcome> welcome = new CompletableFuture<>();
+  private volatile Limits limits;
+  private volatile boolean poisoned;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition windowOpened = lock.newCondition();
+
+  // Guarded by the lock.
+  private final Queue<Ticket> unacknowledged = new ArrayDeque<>();
+  private final Map<Long, Ticket> unanswered = new HashMap<>();
+  private final RunRequest.Builder batch = RunRequest.newBuilder();
+  private long batchCost;
+  private boolean flushScheduled;
+  private long lastSequence;
+  private long lastResponse;
+  private long windowUsed;
+  private long eagerUsed;
+
+  /** {@code server} is the address as the user wrote it. */
+  CallStream(String server, InetSocketAddress address) {
+    this.server = server;
+    this.address = address;
+    this.link = new Link<>(address, RUN, THREADS);
+  }
+
+  void start(Hello hello) {
+    link.start(new Metadata(), this::receive, this::onEnd);
+    link.send(RunRequest.newBuilder().setHello(hello).build());
+  }
+
+  CompletableFuture<Void> connected() {
+    return link.ready;
+  }
+
+  CompletableFuture<Welcome> welcomed() {
+    return welcome;
+  }
+
+  Limits limits() {
+    return limits;
+  }
+
+  /** Whether the device has had a sticky error. */
+  boolean isPoisoned() {
+    return poisoned;
+  }
+
+  void checkAlive() throws Unreachable {
+    if (ended.isDone()) {
+      throw ended.join();
+    }
+  }
+
+  /** Sends a call, after waiting for room in the window. An upload in chunks gives its size. */
+  void issue(Call.Builder call, Ticket ticket, long uploadBytes) throws Unreachable {
+    lock.lock();
+    try {
+      while (windowUsed >= limits.getCallWindowBytes() && !ended.isDone()) {
+        windowOpened.awaitUninterruptibly();
+      }
+      checkAlive();
+      ticket.sequence = ++lastSequence;
+      ticket.cost = (long) CALL_COST + call.getRequest().size();
+      windowUsed += ticket.cost;
+      unacknowledged.add(ticket);
+      if (ticket.getsReply()) {
+        unanswered.put(ticket.sequence, ticket);
+        ticket.eagerBytes = takeEagerBytes(uploadBytes);
+        call.setEagerBytes(ticket.eagerBytes);
+      }
+      batch.addCalls(call);
+      batchCost += ticket.cost;
+      if (ticket.getsReply() || batchCost >= MAX_BATCH_COST) {
+        flush();
+      } else if (!flushScheduled) {
+        // An idle link sends it at once. A busy one finds more calls when it gets to this.
+        flushScheduled = true;
+        link.execute(this::flushOnLink);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Sends a call that has no operation. */
+  void notice(Call.Builder call) throws Unreachable {
+    issue(
+        call.setDelivery(Delivery.DELIVERY_PIPELINED),
+        new Ticket(/* getsReply= */ false, status -> {}),
+        0);
+  }
+
+  /** Waits for the ticket's reply, or until the condition holds. */
+  void awaitReplyOr(Ticket ticket, BooleanSupplier condition) throws Unreachable {
+    Waiting.until(() -> ticket.reply != null || condition.getAsBoolean() || ended.isDone());
+    if (ticket.reply == null) {
+      checkAlive();
+    }
+  }
+
+  Reply awaitReply(Ticket ticket) throws Unreachable {
+    awaitReplyOr(ticket, () -> false);
+    return ticket.reply;
+  }
+
+  /** Ends the session because something broke, and logs that. */
+  void lose(String cause) {
+    String reason = "lost the session at " + server + ": " + cause;
+    if (close(reason)) {
+      Log.line(reason);
+    }
+  }
+
+  /** Ends the session. False if it had ended. */
+  boolean close(String reason) {
+    if (!ended.complete(Unreachable.sessionLost(reason))) {
+      return false;
+    }
+    lock.lock();
+    try {
+      unanswered.values().forEach(Ticket::wake);
+      unanswered.clear();
+      unacknowledged.clear();
+      windowOpened.signalAll();
+    } finally {
+      lock.unlock();
+    }
+    link.close();
+    return true;
+  }
+
+  private long takeEagerBytes(long uploadBytes) {
+    long free = Math.min(limits.getEagerBytes() - eagerUsed, limits.getEagerBytes() / 2);
+    long taken = uploadBytes <= free ? uploadBytes : free - free % limits.getChunkBytes();
+    eagerUsed += taken;
+    return taken;
+  }
+
+  private void flushOnLink() {
+    lock.lock();
+    try {
+      flushScheduled = false;
+      flush();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void flush() {
+    int count = batch.getCallsCount();
+    if (count != 0) {
+      RunRequest request =
+          batch.setFirstSequence(lastSequence - count + 1).setAcknowledged(lastResponse).build();
+      batch.clear();
+      batchCost = 0;
+      link.send(request);
+    }
+  }
+
+  private void onEnd(Status status) {
+    if (!welcome.completeExceptionally(status.asException())) {
+      lose(Link.describe(status));
+    }
+  }
+
+  private void receive(RunResponse response) {
+    if (!welcome.isDone()) {
+      limits = response.getWelcome().getLimits();
+      welcome.complete(response.getWelcome());
+      return;
+    }
+    lock.lock();
+    try {
+      lastResponse = response.getSequence();
+      response.getFailuresList().forEach(this::receiveFailure);
+      response.getCreditsList().forEach(this::receiveCredit);
+      response.getRepliesList().forEach(this::receiveReply);
+      while (!unacknowledged.isEmpty()
+          && unacknowledged.peek().sequence <= response.getAcknowledged()) {
+        windowUsed -= unacknowledged.remove().cost;
+      }
+      windowOpened.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void receiveFailure(DeferredFailure failure) {
+    if (failure.getPoisoned()) {
+      poisoned = true;
+    }
+    Ticket ticket =
+        unacknowledged.stream()
+            .filter(candidate -> candidate.sequence == failure.getCall())
+            .findFirst()
+            .orElse(unanswered.get(failure.getCall()));
+    if (ticket != null) {
+      ticket.onDeferredFailure.accept(failure.getStatus());
+    } else if (!ended.isDone()) {
+      lose("the server reported a failure of call " + failure.getCall() + ", which had finished");
+    }
+  }
+
+  private void receiveCredit(UploadCredit credit) {
+    Ticket ticket = unanswered.get(credit.getCall());
+    if (ticket != null) {
+      ticket.credit = credit.getLimit();
+      ticket.wake();
+    }
+  }
+
+  private void receiveReply(Reply reply) {
+    if (reply.getPoisoned()) {
+      poisoned = true;
+    }
+    Ticket ticket = unanswered.remove(reply.getCall());
+    if (ticket != null) {
+      eagerUsed -= ticket.eagerBytes;
+      ticket.reply = reply;
+      ticket.wake();
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.gpuwire.internal;
+
+import io.gpuwire.proto.v1.Call;
+import java.lang.ref.Cleaner;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The threads that call one session. When one has ended and the garbage collector has noticed, the
+ * worker is told. Thread-safe.
+ */
+final class Callers {
+  /** What a thread has in a session. Only that thread refers to it. */
+  static final class Caller {
+    final long id;
+    int device;
+    long failuresSeen;
+
+    private Caller(long id, long failuresSeen) {
+      this.id = id;
+      this.failuresSeen = failuresSeen;
+    }
+  }
+
+  /** Refers to the session weakly, or a thread that outlives a closed session would keep it. */
+  private record Farewell(WeakReference<Callers> session, long thread) implements Runnable {
+    @Override
+    public void run() {
+      Callers callers = session.get();
+      if (callers != null) {
+        callers.threadEnded(thread);
+      }
+    }
+  }
+
+  /** The id of no thread. */
+  static final long NOBODY = 0;
+
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final CallStream stream;
+  private final AtomicLong lastId = new AtomicLong();
+  private final AtomicLong ended = new AtomicLong();
+  private final AtomicLong mostFailuresSeen = new AtomicLong();
+
+  @SuppressWarnings("ThreadLocalUsage") // A thread has a Caller for each session.
+  private final ThreadLocal<Caller> current = ThreadLocal.withInitial(this::newCaller);
+
+  Callers(CallStream stream) {
+    this.stream = stream;
+  }
+
+  Caller current() {
+    return current.get();
+  }
+
+  /** Takes a reply's {@code failures_seen}. */
+  void sawFailures(Caller caller, long count) {
+    if (count != 0) {
+      caller.failuresSeen = count;
+      mostFailuresSeen.accumulateAndGet(count, Math::max);
+    }
+  }
+
+  long count() {
+    return lastId.get() - ended.get();
+  }
+
+  private Caller newCaller() {
+    Caller caller = new Caller(lastId.incrementAndGet(), mostFailuresSeen.get());
+    CLEANER.register(caller, new Farewell(new WeakReference<>(this), caller.id));
+    return caller;
+  }
+
+  private void threadEnded(long thread) {
+    try {
+      stream.notice(Call.newBuilder().setThread(thread).setThreadEnded(true));
+    } catch (Unreachable e) {
+      // The worker is gone, and has nothing left to drop.
+    }
+    ended.incrementAndGet();
+  }
+}

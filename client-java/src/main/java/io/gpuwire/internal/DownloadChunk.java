@@ -1,0 +1,57 @@
+package io.gpuwire.internal;
+
+import com.google.protobuf.WireFormat;
+import io.gpuwire.proto.v1.TransferResponse;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** A TransferResponse, read up to its data, which can then go straight to the program's memory. */
+record DownloadChunk(long call, long offset, long size, InputStream data) {
+  static DownloadChunk read(InputStream in) throws IOException {
+    long call = 0;
+    long offset = 0;
+    while (true) {
+      int tag = (int) readVarint(in);
+      long value = readVarint(in);
+      switch (WireFormat.getTagFieldNumber(tag)) {
+        case TransferResponse.CALL_FIELD_NUMBER -> call = value;
+        case TransferResponse.OFFSET_FIELD_NUMBER -> offset = value;
+        case TransferResponse.DATA_FIELD_NUMBER -> {
+          return new DownloadChunk(call, offset, value, in);
+        }
+        default -> throw new IOException("a chunk has the unknown tag " + tag);
+      }
+    }
+  }
+
+  /** Passes the data through {@code staging}, which should fit the processor's cache. */
+  void storeIn(Bulk target, byte[] staging) throws IOException {
+    if (offset < 0 || size < 0 || size > target.size - offset) {
+      throw new IOException("a chunk lies outside its copy");
+    }
+    for (long done = 0; done < size; ) {
+      int count = data.read(staging, 0, (int) Math.min(staging.length, size - done));
+      if (count < 0) {
+        throw new EOFException("a chunk is cut short");
+      }
+      target.move(offset + done, staging, 0, count);
+      done += count;
+    }
+  }
+
+  private static long readVarint(InputStream in) throws IOException {
+    long value = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      int next = in.read();
+      if (next < 0) {
+        break;
+      }
+      value |= (next & 0x7fL) << shift;
+      if (next < 0x80) {
+        return value;
+      }
+    }
+    throw new IOException("a chunk's header is malformed");
+  }
+}

@@ -1,0 +1,56 @@
+package io.gpuwire.internal;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** What the client knows of a live handle. Immutable. */
+final class Handle {
+  private record Setting(int name, long serial) {}
+
+  final int kind;
+  private final long creation;
+
+  /** In the order in which they were made, since one may undo another. */
+  private final List<Setting> settings;
+
+  private final long[] traits;
+
+  /** {@code creation} is the serial of the shape that created it. */
+  Handle(int kind, long creation) {
+    this(kind, creation, List.of(), new long[0]);
+  }
+
+  private Handle(int kind, long creation, List<Setting> settings, long[] traits) {
+    this.kind = kind;
+    this.creation = creation;
+    this.settings = settings;
+    this.traits = traits;
+  }
+
+  long trait(int trait) {
+    return trait < traits.length ? traits[trait] : 0;
+  }
+
+  Handle withTrait(int trait, long value) {
+    long[] changed = Arrays.copyOf(traits, Math.max(traits.length, trait + 1));
+    changed[trait] = value;
+    return new Handle(kind, creation, settings, changed);
+  }
+
+  Handle withSetting(int name, long serial) {
+    List<Setting> changed = new ArrayList<>(settings);
+    changed.removeIf(setting -> setting.name() == name);
+    changed.add(new Setting(name, serial));
+    return new Handle(kind, creation, changed, traits);
+  }
+
+  /** Starts with a negative word, which no predefined id is. */
+  void addSettingsTo(Shape.Builder shape) {
+    shape.add(-1L - settings.size());
+    shape.add(creation);
+    for (Setting setting : settings) {
+      shape.add(setting.serial());
+    }
+  }
+}

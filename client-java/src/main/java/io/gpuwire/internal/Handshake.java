@@ -1,0 +1,96 @@
+package io.gpuwire.internal;
+
+import io.gpuwire.proto.v1.Hello;
+import io.gpuwire.proto.v1.Welcome;
+import io.grpc.Status;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+
+/** Opens a session on a server, or says why it cannot. */
+final class Handshake {
+  private static final int VERSION = 1;
+
+  /** For a gRPC server to answer at all. */
+  static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(4);
+
+  /** For one that has answered to start a worker, which may have to wake a GPU. */
+  private static final Duration WELCOME_TIMEOUT = Duration.ofSeconds(60);
+
+  private Handshake() {}
+
+  static CallStream open(Settings settings) throws Unreachable {
+    long start = System.nanoTime();
+    long deadline = start + CONNECT_TIMEOUT.toNanos();
+    CallStream stream = new CallStream(settings.server(), resolve(settings, deadline));
+    try {
+      stream.start(
+          Hello.newBuilder()
+              .setMinVersion(VERSION)
+              .setMaxVersion(VERSION)
+              .setClient("gpuwire-jcuda 0.1.0")
+              .build());
+      await(settings, stream.connected(), deadline);
+      check(settings, await(settings, stream.welcomed(), start + WELCOME_TIMEOUT.toNanos()));
+      return stream;
+    } catch (Unreachable e) {
+      stream.close(e.getMessage());
+      throw e;
+    }
+  }
+
+  private static InetSocketAddress resolve(Settings settings, long deadline) throws Unreachable {
+    // A name lookup has no timeout of its own.
+    CompletableFuture<InetSocketAddress> lookup =
+        CompletableFuture.supplyAsync(
+            () -> new InetSocketAddress(settings.host(), settings.port()),
+            task -> {
+              Thread thread = new Thread(task, "gpuwire-lookup");
+              thread.setDaemon(true);
+              thread.start();
+            });
+    InetSocketAddress address = await(settings, lookup, deadline);
+    if (address.isUnresolved()) {
+      throw failure(settings, "unknown host");
+    }
+    return address;
+  }
+
+  private static <T> T await(Settings settings, CompletableFuture<T> future, long deadline)
+      throws Unreachable {
+    try {
+      return Waiting.forResult(future, deadline);
+    } catch (ExecutionException e) {
+      throw failure(settings, Link.describe(Status.fromThrowable(e.getCause())));
+    } catch (TimeoutException e) {
+      throw failure(settings, "no answer");
+    }
+  }
+
+  private static void check(Settings settings, Welcome welcome) throws Unreachable {
+    if (welcome.getVersion() != VERSION) {
+      throw failure(
+          settings,
+          "the server chose protocol version "
+              + welcome.getVersion()
+              + ", but this client speaks "
+              + VERSION);
+    }
+    if (welcome.getLimits().getCallWindowBytes() <= 0 || welcome.getLimits().getChunkBytes() <= 0) {
+      throw failure(settings, "the server's limits allow no calls");
+    }
+  }
+
+  private static Unreachable failure(Settings settings, String cause) {
+    return Unreachable.noServer(
+        "cannot open a session at "
+            + settings.server()
+            + " ("
+            + cause
+            + "). Start gpuwired there, or set "
+            + Settings.describe("server")
+            + " to a server's HOST:PORT");
+  }
+}

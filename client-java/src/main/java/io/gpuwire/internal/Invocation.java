@@ -1,0 +1,102 @@
+package io.gpuwire.internal;
+
+import java.io.UncheckedIOException;
+import jcuda.NativePointerObject;
+import jcuda.PointerAccess;
+
+/**
+ * One call of a JCuda method. Generated code gives it the arguments, by the index of their field,
+ * and then runs it once, all on one thread.
+ */
+public final class Invocation {
+  final Library library;
+  final Operation operation;
+  final String function;
+
+  /** Numbers as {@link Type} holds them, handles' ids and device addresses. */
+  final long[] numbers;
+
+  /** The other arguments, and their parameters' names. */
+  final Object[] objects;
+
+  final String[] names;
+
+  Invocation(Library library, Operation operation, String function) {
+    this.library = library;
+    this.operation = operation;
+    this.function = function;
+    this.numbers = new long[operation.fields.length];
+    this.objects = new Object[numbers.length];
+    this.names = new String[numbers.length];
+  }
+
+  public Invocation number(int field, long value) {
+    numbers[field] = operation.fields[field].type().widen(value);
+    return this;
+  }
+
+  public Invocation number(int field, boolean value) {
+    return number(field, value ? 1L : 0L);
+  }
+
+  public Invocation number(int field, float value) {
+    return number(field, (long) Float.floatToRawIntBits(value));
+  }
+
+  public Invocation number(int field, double value) {
+    return number(field, Double.doubleToRawLongBits(value));
+  }
+
+  /** Takes a handle, a pointer, an array or a struct. Throws for a null that JCuda throws for. */
+  public Invocation object(int field, Object value, String name) {
+    Field spec = operation.fields[field];
+    if (!spec.nullable() && (!library.passesNulls || spec.role() == Role.CREATES)) {
+      Library.requireParameter(value, name, function);
+    }
+    objects[field] = value;
+    names[field] = name;
+    if (value instanceof NativePointerObject object) {
+      numbers[field] =
+          spec.role() == Role.CREATES ? Handles.newId() : PointerAccess.address(object);
+    }
+    return this;
+  }
+
+  /** Runs the call and reports its status. */
+  public int status() {
+    return library.report(run());
+  }
+
+  /** Runs the call, reports its status, and gives what it returns: after a failure, zero. */
+  public Value returned() {
+    Result result = run();
+    library.report(result);
+    return result.returned();
+  }
+
+  /** Runs the call, and leaves it to the caller to report the result. */
+  public Result run() {
+    Result result = attempt();
+    if (!result.succeeded()) {
+      Outputs.storeFailure(this);
+    }
+    return result;
+  }
+
+  private Result attempt() {
+    try {
+      return ThreadState.current().session().connection().call(this);
+    } catch (Refusal e) {
+      int status = operation.failedCopyStatus();
+      return Result.failure(
+          function, status != 0 ? status : library.failures.invalidValue(), e.getMessage());
+    } catch (Unreachable e) {
+      return Result.loggedFailure(function, e.status(library.failures), e.getMessage());
+    } catch (UncheckedIOException e) {
+      return Result.failure(
+          function,
+          library.failures.executionFailed(),
+          "the server's response is malformed: " + e.getCause().getMessage());
+    }
+  }
+}

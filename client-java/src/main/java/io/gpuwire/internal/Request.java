@@ -1,0 +1,181 @@
+package io.gpuwire.internal;
+
+import com.google.protobuf.ByteString;
+import java.util.List;
+import jcuda.NativePointerObject;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+
+/**
+ * An invocation's arguments, checked and bound to a session: its shape, and the request message.
+ * Only the calling thread uses it.
+ */
+final class Request implements RuleInputs {
+  private static final int MAX_ALIGNMENT = 16;
+
+  final Invocation call;
+
+  /** Null if the call must wait whatever has succeeded before. */
+  final Shape shape;
+
+  private final Field[] fields;
+  private final Handle[] handles;
+  private final RequestWriter writer;
+  private final Shape.Builder words = new Shape.Builder();
+  private final long[] addresses;
+  private int addressCount;
+  private boolean hasShape = true;
+  private Bulk bulk;
+  private boolean chunked;
+
+  Request(Invocation call, Handles live, int device, long inlineBytes) throws Refusal {
+    this.call = call;
+    this.fields = call.operation.fields;
+    this.handles = new Handle[fields.length];
+    this.addresses = new long[fields.length];
+    this.writer = new RequestWriter(call.operation);
+    // Rules may name any handle, so those come first.
+    for (int i = 0; i < call.operation.requestFields; i++) {
+      if (fields[i].kind() != 0) {
+        handles[i] = live.find(call.numbers[i], fields[i].kind());
+      }
+    }
+    words.add(call.operation.id);
+    words.add(device);
+    for (int i = 0; i < fields.length; i++) {
+      switch (fields[i].role()) {
+        case NUMBER -> addNumber(i);
+        case USES, CREATES, DESTROYS, CHANGES -> addHandle(i);
+        case SPANS, FREES -> writer.number(i, addAddress(i));
+        case SCALAR -> addScalar(i);
+        case HOST_IN -> addArray(i);
+        case UPLOAD, DOWNLOAD -> addBulk(i, inlineBytes);
+        default -> Outputs.checkRoom(call, i);
+      }
+    }
+    this.shape = hasShape ? words.build() : null;
+  }
+
+  @Override
+  public long number(int field) {
+    return call.numbers[field];
+  }
+
+  @Override
+  public long trait(int field, int trait) {
+    return handles[field] == null ? 0 : handles[field].trait(trait);
+  }
+
+  /** The value of a field's size rule. */
+  long size(int field) {
+    return Math.max(0, call.operation.size(field, this));
+  }
+
+  /** The copy's host side, or null if there is nothing to copy. */
+  Bulk bulk() {
+    return bulk;
+  }
+
+  boolean isChunked() {
+    return chunked;
+  }
+
+  ByteString encode() {
+    return writer.finish();
+  }
+
+  /** Whether each device address has room for its extent. */
+  boolean fits(List<Long> extents, Allocations allocations) {
+    if (extents.size() != addressCount) {
+      return false;
+    }
+    for (int i = 0; i < addressCount; i++) {
+      if (!allocations.fits(addresses[i], extents.get(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void addNumber(int field) {
+    writer.number(field, number(field));
+    if (!fields[field].unshaped()) {
+      words.add(number(field));
+    }
+  }
+
+  private void addHandle(int field) {
+    long id = number(field);
+    writer.number(field, id);
+    Role role = fields[field].role();
+    if (role != Role.USES) {
+      hasShape &= role == Role.CREATES || handles[field] != null;
+    } else if (handles[field] != null) {
+      handles[field].addSettingsTo(words);
+    } else {
+      hasShape &= Handles.isPredefined(id, fields[field].kind());
+      words.add(id);
+    }
+  }
+
+  private long addAddress(int field) throws Refusal {
+    if (PointerAccess.isHost((NativePointerObject) call.objects[field])) {
+      throw new Refusal(call.names[field] + " points to host memory, but must be a device pointer");
+    }
+    long address = number(field);
+    long alignment = call.operation.needsAlignment ? Long.lowestOneBit(address | MAX_ALIGNMENT) : 1;
+    addresses[addressCount++] = address;
+    long firstEqual = 0;
+    while (addresses[(int) firstEqual] != address) {
+      firstEqual++;
+    }
+    words.add(address == 0 ? 0 : (firstEqual << Byte.SIZE) | alignment);
+    return address;
+  }
+
+  private void addScalar(int field) throws Refusal {
+    Pointer pointer = (Pointer) call.objects[field];
+    if (call.operation.onDevice(field, this) != 0) {
+      writer.deviceScalar(field, addAddress(field));
+    } else if (!PointerAccess.isHost(pointer) && number(field) == 0) {
+      words.add(0);
+    } else {
+      byte[] value = new byte[Math.toIntExact(size(field))];
+      HostMemory.forReading(pointer, call.names[field], value.length)
+          .move(0, value, 0, value.length, /* store= */ false);
+      writer.hostScalar(field, value);
+      words.add(1);
+    }
+  }
+
+  private void addArray(int field) throws Refusal {
+    Outputs.requireElements(call, field, size(field));
+    long[] elements = new long[(int) size(field)];
+    words.add(elements.length);
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] = fields[field].type().widen(NumberArrays.bits(call.objects[field], i));
+      words.add(elements[i]);
+    }
+    writer.packed(field, elements);
+  }
+
+  private void addBulk(int field, long inlineBytes) throws Refusal {
+    Rows rows = call.operation.rows(this);
+    if (!rows.canBeCopied()) {
+      hasShape = false; // The worker says which status that is.
+      return;
+    }
+    bulk =
+        new Bulk(
+            (Pointer) call.objects[field],
+            call.names[field],
+            rows,
+            fields[field].role() == Role.DOWNLOAD);
+    chunked = bulk.size > inlineBytes;
+    if (!chunked && !bulk.isDownload) {
+      byte[] packed = new byte[(int) bulk.size];
+      bulk.move(0, packed, 0, packed.length);
+      writer.bytes(field, packed);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.gpuwire.internal;
+
+import static io.gpuwire.testing.Checks.assertFails;
+import static io.gpuwire.testing.Checks.ok;
+import static io.gpuwire.testing.Device.host;
+import static jcuda.jcublas.JCublas2.cublasSscal;
+import static jcuda.jcublas.JCublas2.cublasSscal_v2_64;
+import static jcuda.jcudnn.JCudnn.cudnnSetTensorNdDescriptorEx;
+import static jcuda.runtime.JCuda.cudaDeviceSynchronize;
+import static jcuda.runtime.JCuda.cudaMemcpy;
+import static jcuda.runtime.JCuda.cudaMemset;
+import static jcuda.runtime.cudaError.cudaErrorInvalidValue;
+import static jcuda.runtime.cudaError.cudaErrorNoDevice;
+import static jcuda.runtime.cudaError.cudaErrorUnknown;
+import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDefault;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.gpuwire.Options;
+import io.gpuwire.Session;
+import io.gpuwire.proto.v1.Call;
+import io.gpuwire.proto.v1.Limits;
+import io.gpuwire.proto.v1.Reply;
+import io.gpuwire.proto.v1.RunRequest;
+import io.gpuwire.proto.v1.RunResponse;
+import io.gpuwire.proto.v1.Welcome;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
+import io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import jcuda.Pointer;
+import jcuda.jcublas.cublasHandle;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** What the client sends and accepts, seen from a server that the test scripts. */
+class MockServerTest {
+  private static final Welcome WELCOME =
+      Welcome.newBuilder()
+          .setVersion(1)
+          .setLimits(
+              Limits.newBuilder()
+                  .setMaxRequestBytes(64)
+                  .setCallWindowBytes(1 << 20)
+                  .setInlineBytes(1024)
+                  .setChunkBytes(1024))
+          .build();
+
+  private final List<Call> calls = Collections.synchronizedList(new ArrayList<>());
+  private io.grpc.Server server;
+  private Session session;
+  private Session.Scope scope;
+
+  /** Refuses the session with {@code status}, or else welcomes it and lets every call succeed. */
+  private void connect(Status status, Welcome welcome) throws IOException {
+    ServerServiceDefinition service =
+        ServerServiceDefinition.builder(CallStream.RUN.getServiceName())
+            .addMethod(CallStream.RUN, (stream, headers) -> serve(stream, status, welcome))
+            .build();
+    server =
+        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+            .addService(service)
+            .build()
+            .start();
+    session = new Session(new Options("127.0.0.1:" + server.getPort(), "grpc", "wait"));
+    scope = session.enter();
+  }
+
+  private ServerCall.Listener<RunRequest> serve(
+      ServerCall<RunRequest, RunResponse> stream, Status status, Welcome welcome) {
+    stream.request(Integer.MAX_VALUE);
+    return new ServerCall.Listener<>() {
+      @Override
+      public void onMessage(RunRequest request) {
+        if (!status.isOk()) {
+          stream.close(status, new Metadata());
+        } else if (request.hasHello()) {
+          stream.sendHeaders(new Metadata());
+          stream.sendMessage(RunResponse.newBuilder().setWelcome(welcome).build());
+        } else {
+          calls.addAll(request.getCallsList());
+          stream.sendMessage(
+              RunResponse.newBuilder()
+                  .addReplies(Reply.newBuilder().setCall(request.getFirstSequence()))
+                  .build());
+        }
+      }
+    };
+  }
+
+  @AfterEach
+  void stop() {
+    scope.close();
+    session.close();
+    server.shutdownNow();
+  }
+
+  private void assertSent(String hex, int status) {
+    ok(status);
+    assertEquals(
+        hex.replace(" ", ""),
+        HexFormat.of().formatHex(calls.get(calls.size() - 1).getRequest().toByteArray()));
+  }
+
+  @Test
+  void versionMismatchGivesTheServersMessage() throws IOException {
+    String message = "this server speaks protocol versions 7 to 9, and the client 1 to 1";
+    connect(Status.FAILED_PRECONDITION.withDescription(message), WELCOME);
+    assertFails(cudaErrorNoDevice, message, cudaDeviceSynchronize());
+  }
+
+  @Test
+  void versionThatWasNotOfferedIsRefused() throws IOException {
+    connect(Status.OK, WELCOME.toBuilder().setVersion(7).build());
+    assertFails(cudaErrorNoDevice, "protocol version 7", cudaDeviceSynchronize());
+  }
+
+  @Test
+  void requestsAreCanonical() throws IOException {
+    connect(Status.OK, WELCOME);
+    Pointer address = new Pointer().withByteOffset(300);
+    assertSent("", cudaMemset(new Pointer(), 0, 0));
+    assertSent("08ac02 10ffffffffffffffffff01 1805", cudaMemset(address, -1, 5));
+    assertSent(
+        "08ac02 1202 0709 1802",
+        cudaMemcpy(address, Pointer.to(new byte[] {7, 9}), 2, cudaMemcpyDefault));
+    assertSent(
+        "0801 1001 2006 2a06 0a04 0000803f 30ac02 3801",
+        cublasSscal_v2_64(new cublasHandle(), 3, host(1), address, -1));
+    assertSent("0801", cublasSscal(new cublasHandle(), 0, new Pointer(), new Pointer(), 0));
+    assertSent(
+        "2002 2a03 ac02 00", cudnnSetTensorNdDescriptorEx(null, 0, 0, 2, new int[] {300, 0, 5}));
+  }
+
+  @Test
+  void oversizedRequestIsRefusedAndTheSessionGoesOn() throws IOException {
+    connect(Status.OK, WELCOME);
+    Pointer address = new Pointer().withByteOffset(256);
+    assertFails(
+        cudaErrorInvalidValue,
+        "the server accepts 64",
+        cudaMemcpy(address, Pointer.to(new byte[100]), 100, cudaMemcpyDefault));
+    assertSent("", cudaDeviceSynchronize());
+  }
+
+  @Test
+  void downloadWithoutItsBytesFails() throws IOException {
+    connect(Status.OK, WELCOME);
+    assertFails(
+        cudaErrorUnknown,
+        "0 bytes instead of 4",
+        cudaMemcpy(host(0), new Pointer().withByteOffset(256), 4, cudaMemcpyDefault));
+  }
+}

@@ -1,0 +1,93 @@
+package io.gpuwire.testing;
+
+import static io.gpuwire.testing.Checks.eventually;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.gpuwire.Options;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A gpuwired process on a loopback port of its own, with the fault library in its workers. */
+public final class TestServer implements AutoCloseable {
+  public static final String BACKEND = System.getProperty("gpuwire.test.backend", "cpu");
+  private static final Path ROOT =
+      Path.of(System.getProperty("gpuwire.test.root", "../build/main")).toAbsolutePath();
+
+  private static TestServer shared;
+
+  private final Path folder;
+  private final Process process;
+  private final String address;
+  private final AtomicInteger gates = new AtomicInteger();
+
+  public TestServer() {
+    this("127.0.0.1:0");
+  }
+
+  public TestServer(String listen) {
+    try {
+      folder = Files.createTempDirectory("gpuwire-test");
+      Path port = folder.resolve("port");
+      Path log = folder.resolve("log");
+      ProcessBuilder builder =
+          new ProcessBuilder(
+              ROOT.resolve("bin/gpuwired").toString(),
+              "--backend=" + BACKEND,
+              "--listen=" + listen,
+              "--port_file=" + port,
+              "--backend_overlay=" + ROOT.resolve("tests/libgpuwire_faults.so"));
+      builder.environment().put("GPUWIRE_FAULT_DIR", folder.toString());
+      process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+      eventually("the server", () -> port.toFile().length() > 0 || !process.isAlive());
+      assertTrue(process.isAlive(), Files.readString(log));
+      address = "127.0.0.1:" + Files.readString(port).strip();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** For tests that leave the server unharmed. It stops with the JVM. */
+  public static synchronized TestServer shared() {
+    if (shared == null) {
+      shared = new TestServer();
+      Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
+    }
+    return shared;
+  }
+
+  public String address() {
+    return address;
+  }
+
+  public Options options() {
+    return new Options(address, "auto", "auto");
+  }
+
+  public Gate newGate() {
+    return new Gate(folder, gates.getAndIncrement());
+  }
+
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  @Override
+  public void close() {
+    List<ProcessHandle> workers = process.descendants().toList();
+    kill();
+    workers.forEach(ProcessHandle::destroyForcibly);
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
