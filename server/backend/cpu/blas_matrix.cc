@@ -88,8 +88,8 @@ cublasStatus_t Gemm(cublasHandle_t handle, cublasOperation_t operation_a,
                     const void* alpha_at, const T* a, int64_t lda, const T* b, int64_t ldb,
                     const void* beta_at, T* c, int64_t ldc) {
   return WithHandle(handle, [&](const cublasContext& context) {
-    CBLAS_TRANSPOSE transa{};
-    CBLAS_TRANSPOSE transb{};
+    CBLAS_TRANSPOSE transa = CblasNoTrans;
+    CBLAS_TRANSPOSE transb = CblasNoTrans;
     GPUWIRE_CPU_TRY(Translate(operation_a, transa));
     GPUWIRE_CPU_TRY(Translate(operation_b, transb));
     if (m < 0 || n < 0 || k < 0) return InvalidValue("m, n or k is negative");

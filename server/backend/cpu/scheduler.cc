@@ -77,9 +77,10 @@ void AddBlockingStreams(std::vector<Marker>& markers) {
   }
 }
 
-bool RunWithoutThrowing(Stream::Entry entry) {
+// Also destroys the work, so that what it holds is not freed under the lock.
+bool RunWithoutThrowing(std::function<void()>& work) {
   try {
-    entry.work();
+    std::exchange(work, nullptr)();
     return true;
   } catch (const std::exception&) {
     return false;
@@ -95,7 +96,7 @@ void Drain(const StreamRef& stream) {
     stream->queue.pop_front();
     for (const Marker& marker : entry.after) Await(marker, lock);
     lock.unlock();
-    const bool ran = RunWithoutThrowing(std::move(entry));
+    const bool ran = RunWithoutThrowing(entry.work);
     lock.lock();
     device.faulted |= !ran;
     if (++stream->finished >= stream->awaited) {
