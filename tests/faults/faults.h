@@ -3,7 +3,8 @@
 // them touches the vector.
 //
 // A gate is a number below kGates and two files in the worker's GPUWIRE_FAULT_DIR: the library
-// creates `held-GATE` when it arrives, and goes on once `release-GATE` exists.
+// creates `held-GATE` when it arrives, and goes on once `release-GATE` exists. The first holds the
+// worker's process id and the bytes in use on its heap.
 
 #ifndef GPUWIRE_TESTS_FAULTS_FAULTS_H_
 #define GPUWIRE_TESTS_FAULTS_FAULTS_H_

@@ -6,13 +6,16 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <string>
 #include <thread>
 
 #include "common/cuda_api.h"
 #include "server/backend/extensions.h"
 #include "tests/faults/faults.h"
+#include "tests/support/heap.h"
 
 namespace gpuwire::faults {
 namespace {
@@ -24,7 +27,10 @@ std::atomic<bool> poisoned = false;
 #define BACKEND(name) reinterpret_cast<decltype(&::name)>(find_in_backend(#name))
 
 void StopAt(int gate) {
-  std::ofstream(HeldFile(folder, gate)).close();
+  const std::string held = HeldFile(folder, gate);
+  const std::string draft = held + ".draft";
+  std::ofstream(draft) << getpid() << ' ' << HeapBytes() << '\n';
+  std::rename(draft.c_str(), held.c_str());
   while (access(ReleaseFile(folder, gate).c_str(), F_OK) != 0) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }

@@ -1,0 +1,64 @@
+#ifndef GPUWIRE_TESTS_SUPPORT_SERVER_H_
+#define GPUWIRE_TESTS_SUPPORT_SERVER_H_
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tests/support/process.h"
+#include "tests/support/system.h"
+
+namespace gpuwire::test {
+
+// A real gpuwired on a free loopback port, with the fault library over the backend under test.
+// It prints its log if the test has failed.
+class TestServer {
+ public:
+  explicit TestServer(std::vector<std::string> flags = {});
+  ~TestServer();
+
+  const std::string& address() const { return address_; }
+  Process& process() { return process_; }
+  std::string log() const { return process_.errors(); }
+
+ private:
+  friend class Gate;
+
+  TemporaryFolder folder_;
+  Process process_;
+  std::string address_;
+  int gates_ = 0;
+};
+
+// A place where a worker stops until the test lets it go on, which it does at the latest when this
+// object ends. tests/faults/faults.h says how a call gets there.
+class Gate {
+ public:
+  struct Visitor {
+    pid_t worker = 0;
+    int64_t heap_bytes = 0;
+  };
+
+  explicit Gate(TestServer& server);
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() { Release(); }
+
+  // Values for cublasSscal's alpha.
+  float hold_stream() const;
+  float block_call() const;
+
+  // Waits until a worker has arrived.
+  Visitor AwaitVisitor() const;
+  void Release() const;
+
+ private:
+  std::string folder_;
+  int number_;
+};
+
+}  // namespace gpuwire::test
+
+#endif  // GPUWIRE_TESTS_SUPPORT_SERVER_H_
