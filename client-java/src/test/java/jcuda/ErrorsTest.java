@@ -147,6 +147,7 @@ class ErrorsTest extends SessionFixture {
     assertEquals("CUBLAS_STATUS_INVALID_VALUE", cublasGetStatusName(7));
     assertEquals("invalid value", cublasGetStatusString(7));
     assertEquals("ecc uncorrectable", cudaGetErrorString(cudaErrorECCUncorrectable));
+    assertEquals("unrecognized error code", cudaGetErrorString(12345));
     assertEquals("", session.backend(), "none of this connects");
   }
 

@@ -15,6 +15,6 @@ final class ErrorText {
         return result.returned().asString();
       }
     }
-    return Names.inWords(cudaError.stringFor(error));
+    return Names.inWords(JCuda.cudaGetErrorName(error));
   }
 }

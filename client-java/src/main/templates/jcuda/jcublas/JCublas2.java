@@ -28,12 +28,12 @@ public class JCublas2 {
 
   /** Gives the name of a status's constant. */
   public static String cublasGetStatusName(int status) {
-    return cublasStatus.stringFor(status);
+    return Names.ofConstant(cublasStatus.class, status, "unrecognized status");
   }
 
   /** Describes a status in a few words. */
   public static String cublasGetStatusString(int status) {
-    return Names.inWords(cublasStatus.stringFor(status));
+    return Names.inWords(cublasGetStatusName(status));
   }
 
   // The generated methods go here.

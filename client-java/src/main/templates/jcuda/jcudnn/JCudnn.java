@@ -3,6 +3,7 @@ package jcuda.jcudnn;
 import io.gpuwire.generated.DnnOperations;
 import io.gpuwire.internal.Library;
 import io.gpuwire.internal.Log;
+import io.gpuwire.internal.Names;
 import jcuda.LogLevel;
 
 /** The cuDNN API. A null argument is C's null, except for an object to create. Thread-safe. */
@@ -42,7 +43,7 @@ public class JCudnn {
 
   /** Gives the name of a status's constant. */
   public static String cudnnGetErrorString(int status) {
-    return cudnnStatus.stringFor(status);
+    return Names.ofConstant(cudnnStatus.class, status, "CUDNN_UNKNOWN_STATUS");
   }
 
   // The generated methods go here.

@@ -3,6 +3,7 @@ package jcuda.runtime;
 import io.gpuwire.generated.RuntimeOperations;
 import io.gpuwire.internal.Library;
 import io.gpuwire.internal.Log;
+import io.gpuwire.internal.Names;
 import jcuda.LogLevel;
 import jcuda.Pointer;
 
@@ -118,7 +119,7 @@ public class JCuda {
 
   /** Gives the name of a status's constant. */
   public static String cudaGetErrorName(int error) {
-    return cudaError.stringFor(error);
+    return Names.ofConstant(cudaError.class, error, "unrecognized error code");
   }
 
   /** Describes a status, in the backend's words if the session is connected. Never connects. */

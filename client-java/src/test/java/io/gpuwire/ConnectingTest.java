@@ -37,7 +37,7 @@ class ConnectingTest {
   }
 
   private static ServerSocket listen() throws IOException {
-    return new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
   }
 
   private static void assertNoServer(Session session, String address) {

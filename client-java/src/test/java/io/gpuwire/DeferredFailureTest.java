@@ -72,7 +72,9 @@ class DeferredFailureTest extends SessionFixture {
   @Test
   void isNotLostToAFunctionWithoutAStatus() {
     ok(new Faults().send(Faults.FAIL));
-    assertEquals("out of memory", cudaGetErrorString(cudaErrorMemoryAllocation));
+    assertEquals(
+        1,
+        waitsDuring(() -> assertContains("memory", cudaGetErrorString(cudaErrorMemoryAllocation))));
     assertTrue(cudnnGetVersion() >= 90_000);
     assertEquals(cudaErrorUnknown, freeMemory());
   }

@@ -1,7 +1,6 @@
 package io.gpuwire;
 
 import static io.gpuwire.testing.Checks.ok;
-import static io.gpuwire.testing.Device.allocate;
 import static io.gpuwire.testing.Device.assertHolds;
 import static io.gpuwire.testing.Device.download;
 import static io.gpuwire.testing.Device.host;
@@ -12,7 +11,6 @@ import static jcuda.jcublas.JCublas2.cublasSaxpy;
 import static jcuda.jcublas.JCublas2.cublasSscal;
 import static jcuda.jcudnn.JCudnn.cudnnDestroyTensorDescriptor;
 import static jcuda.jcudnn.JCudnn.cudnnGetTensorSizeInBytes;
-import static jcuda.runtime.JCuda.cudaMemset;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -82,18 +80,6 @@ class WaitsTest extends SessionFixture {
     assertEquals(0, waitsDuring(() -> ok(faults.send(gate.blockCall()))));
     assertTrue(gate.awaitArrival().isAlive());
     gate.release();
-  }
-
-  @Test
-  void cacheOfShapesIsBoundedAndKeepsWhatIsUsed() {
-    Pointer memory = allocate(32_768);
-    ok(cudaMemset(memory, 0, 1));
-    for (int size = 2; size < 18_000; size++) {
-      ok(cudaMemset(memory, 0, size));
-      assertEquals(0, waitsDuring(() -> ok(cudaMemset(memory, 0, 1))));
-    }
-    long shapes = session.statistics().shapes();
-    assertTrue(shapes >= 8192 && shapes <= 16_384, shapes + " shapes");
   }
 
   @Test

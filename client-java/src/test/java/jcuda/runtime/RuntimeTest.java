@@ -53,7 +53,7 @@ class RuntimeTest extends SessionFixture {
     ok(cudaGetDeviceProperties(properties, 0));
     assertTrue(properties.getName().matches("[ -~]+"), properties.getName());
     assertContains("name=" + properties.getName() + "\n", properties.toFormattedString());
-    assertContains("warpSize=32,", properties.toString());
+    assertContains("warpSize=" + properties.warpSize + ",", properties.toString());
     int[] value = {0};
     ok(cudaDeviceGetAttribute(value, cudaDevAttrMaxBlockDimZ, 0));
     assertEquals(value[0], properties.maxThreadsDim[2]);

@@ -33,9 +33,6 @@ final class Callers {
     }
   }
 
-  /** The id of no thread. */
-  static final long NOBODY = 0;
-
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final CallStream stream;

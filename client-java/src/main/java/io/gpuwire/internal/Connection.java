@@ -117,10 +117,6 @@ final class Connection {
         encode(request, caller)
             .setDelivery(Delivery.DELIVERY_WAITING)
             .setFailuresSeen(caller.failuresSeen);
-    if (invocation.operation.indexOf(Role.RETURNED) >= 0) {
-      // With no status to return, it must not be the call that reports its thread's failure.
-      call.setThread(Callers.NOBODY);
-    }
     waits.increment();
     // Another thread may be given a freed address before the reply arrives.
     long freed = freedAddress(invocation);

@@ -24,15 +24,16 @@ public final class Names {
 
   /** The first constant that {@code type} declares with this value. */
   public static String ofConstant(Class<?> type, int value) {
-    String name = CONSTANTS.get(type).get(value);
-    return name != null ? name : "INVALID " + type.getSimpleName() + ": " + value;
+    return ofConstant(type, value, "INVALID " + type.getSimpleName() + ": " + value);
+  }
+
+  public static String ofConstant(Class<?> type, int value, String ifUnknown) {
+    return CONSTANTS.get(type).getOrDefault(value, ifUnknown);
   }
 
   /** Turns a status's name into words: "cudaErrorNoDevice" into "no device". */
   public static String inWords(String status) {
-    if (status.contains(" ")) {
-      return "unknown status";
-    }
+
     return status
         .replaceFirst("^(cudaError|cuda|[A-Z]+_STATUS_)", "")
         .replaceAll("_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ")

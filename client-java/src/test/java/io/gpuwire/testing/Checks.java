@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 /** Assertions and waits that many tests share. */
 public final class Checks {
   /** Only a test that is about to fail ever waits this long. */
-  public static final Duration PATIENCE = Duration.ofSeconds(120);
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private Checks() {}
 
