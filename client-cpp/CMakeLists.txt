@@ -21,6 +21,7 @@ target_include_directories(gpuwire_client
 target_link_libraries(
   gpuwire_client PRIVATE gpuwire_cuda_headers gpuwire_grpc gpuwire_session_proto
                          gpuwire_status_names absl::flat_hash_map absl::hash)
+target_link_libraries(gpuwire_client INTERFACE $<BUILD_INTERFACE:gpuwire_cuda_headers>)
 # nodelete: its threads, and the destructor of its thread state, outlive a dlclose.
 target_link_options(gpuwire_client PRIVATE -Wl,-z,nodelete,-z,defs,-Bsymbolic
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -49,3 +50,5 @@ endfunction()
 gpuwire_drop_in(runtime cudart 13 cuda)
 gpuwire_drop_in(blas cublas 13 cublas)
 gpuwire_drop_in(dnn cudnn 9 cudnn)
+
+gpuwire_unit_test(reserved_pages_test SOURCES reserved_pages.cc reserved_pages_test.cc)

@@ -133,6 +133,13 @@ bool Request::Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>
   });
 }
 
+bool Request::OverrunsDevice(const Connection::Mirror& mirror) const {
+  if (operation_.Find(Role::kUpload) < 0) return false;
+  const std::optional<wire::Rows> rows = wire::Rows::OnDevice(*operation_.bulk, *this);
+  return !rows ||
+         mirror.allocations.Find(slots_[operation_.bulk->device], rows->extent()) == nullptr;
+}
+
 std::string Request::Encode(bool chunked) const {
   std::string message;
   message.reserve(128);
@@ -173,13 +180,12 @@ void Request::ApplySuccess(Connection::Mirror& mirror, int& device) const {
       changed->Change(target_field_->setting, digest);
     }
   }
-  for (size_t i = 0; i < operation_.request_fields; ++i) {
-    const FieldSpec& field = operation_.fields[i];
-    if (field.selects_device) device = static_cast<int>(slots_[i]);
-    if (field.trait >= 0 && changed != nullptr) {
-      changed->traits[field.trait] = Number(static_cast<int>(i));
-    }
+  for (int i = 0; changed != nullptr && i < static_cast<int>(operation_.request_fields); ++i) {
+    const int trait = operation_.fields[i].trait;
+    if (trait >= 0) changed->traits[trait] = Number(i);
   }
+  if (operation_.device_selector >= 0)
+    device = static_cast<int>(slots_[operation_.device_selector]);
 }
 
 void Request::ApplyFailure(Connection::Mirror& mirror) const {

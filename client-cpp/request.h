@@ -50,6 +50,9 @@ class Request final : public wire::RuleInputs {
   // Whether the device addresses have room for the extents that a reply gave for this shape.
   bool Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>& extents) const;
 
+  // Whether it is an upload whose device side fits no live allocation.
+  bool OverrunsDevice(const Connection::Mirror& mirror) const;
+
   // Leaves a chunked copy's bytes out.
   std::string Encode(bool chunked) const;
 
@@ -70,7 +73,7 @@ class Request final : public wire::RuleInputs {
 
   const wire::FunctionSpec& function_;
   const wire::OperationSpec& operation_;
-  const Connection::Mirror* mirror_ = nullptr;  // During Describe.
+  const Connection::Mirror* mirror_ = nullptr;  // Rules read it, under its mutex.
   std::array<uint64_t, wire::kMaxFields> slots_ = {};
   std::array<uint64_t, wire::kMaxFields> sizes_ = {};  // Zero for a scalar on the device.
   absl::InlinedVector<uint64_t, 12> addresses_;

@@ -47,7 +47,7 @@ target_compile_definitions(gpuwire_wire PUBLIC GPUWIRE_RELEASE="${PROJECT_VERSIO
 target_link_libraries(
   gpuwire_wire
   PUBLIC absl::statusor absl::strings Threads::Threads
-  PRIVATE gpuwire_cuda_headers gpuwire_status_names protobuf::libprotobuf)
+  PRIVATE gpuwire_cuda_headers gpuwire_status_names)
 
 gpuwire_protobuf_classes(session_sources session status)
 add_library(gpuwire_session_proto STATIC ${session_sources})
@@ -56,3 +56,7 @@ target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
 
 add_library(gpuwire_grpc STATIC wire/grpc_bytes.cc wire/grpc_tuning.cc)
 target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection)
+
+gpuwire_unit_test(plugin_test SOURCES plugin/plugin_test.cc LIBRARIES gpuwire_plugin)
+gpuwire_unit_test(wire_test SOURCES wire/codec_test.cc wire/ring_test.cc wire/rows_test.cc
+                  LIBRARIES gpuwire_wire protobuf::libprotobuf)

@@ -23,7 +23,7 @@ add_executable(
   worker/transfers.cc)
 target_link_libraries(
   gpuwire-worker PRIVATE gpuwire_cuda_headers gpuwire_log gpuwire_session_proto gpuwire_wire
-                         absl::flags absl::flags_parse absl::flat_hash_map ${CMAKE_DL_LIBS})
+                         absl::flags absl::flags_parse absl::fixed_array absl::flat_hash_map ${CMAKE_DL_LIBS})
 set_target_properties(gpuwire-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/libexec)
 
@@ -47,3 +47,6 @@ add_dependencies(gpuwired gpuwire-worker gpuwire_cpu)
 add_executable(gpuwire admin/main.cc)
 target_link_libraries(gpuwire PRIVATE gpuwire_grpc gpuwire_session_proto absl::flags
                                       absl::flags_parse)
+
+gpuwire_unit_test(gateway_options_test SOURCES gateway/options_test.cc
+                  LIBRARIES gpuwire_gateway_options)

@@ -109,10 +109,9 @@ const char* HandleKindName(int kind) {
 
   std::string FieldEntry(const Operation& operation, const Field& field) {
     return StrCat(
-        Substitute("{\"$0\", $1, $2, $3, $4, $5, $6, $7, $8, $9, ", field.name, field.number,
+        Substitute("{\"$0\", $1, $2, $3, $4, $5, $6, $7, $8, ", field.name, field.number,
                    Enumerator("Type", field.type), Enumerator("Role", CppRole(operation, field)),
-                   field.kind, field.setting, field.trait, field.unshaped, field.selects_device,
-                   field.nullable),
+                   field.kind, field.setting, field.trait, field.unshaped, field.nullable),
         Substitute("$0, $1, $2, $3}", RuleFunction(operation, field.size),
                    RuleFunction(operation, field.on_device), RuleFunction(operation, field.filled),
                    WriteStruct(field.c_struct)));
@@ -132,7 +131,13 @@ const char* HandleKindName(int kind) {
   void WriteOperation(const Operation& operation) {
     std::vector<std::string> fields;
     fields.reserve(operation.fields.size());
-    for (const Field& field : operation.fields) fields.push_back(FieldEntry(operation, field));
+    uint32_t roles = 0;
+    int device_selector = -1;
+    for (const Field& field : operation.fields) {
+      roles |= wire::RoleBit(CppRole(operation, field));
+      if (field.selects_device) device_selector = static_cast<int>(fields.size());
+      fields.push_back(FieldEntry(operation, field));
+    }
     std::vector<std::string> refusals;
     refusals.reserve(operation.refusals.size());
     for (const Refusal& refusal : operation.refusals) {
@@ -145,8 +150,8 @@ const char* HandleKindName(int kind) {
                          Capitalized(api_.libraries.at(operation.library).name),
                          Enumerator("Mode", operation.mode), Array("FieldSpec", fields),
                          operation.request_fields, function_count_, operation.functions.size()),
-              Substitute("$0, $1, $2},\n", Array("RefusalSpec", refusals), BulkEntry(operation),
-                         operation.checks_bounds));
+              Substitute("$0, $1, $2, $3, $4},\n", Array("RefusalSpec", refusals),
+                         BulkEntry(operation), operation.checks_bounds, roles, device_selector));
     for (const Function& function : operation.functions) WriteFunction(operation, function);
     ++operation_count_;
   }

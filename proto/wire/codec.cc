@@ -1,16 +1,10 @@
 #include "proto/wire/codec.h"
 
 #include <algorithm>
-#include <climits>
 #include <cstring>
-
-#include "google/protobuf/io/coded_stream.h"
 
 namespace gpuwire::wire {
 namespace {
-
-using google::protobuf::io::CodedInputStream;
-using google::protobuf::io::CodedOutputStream;
 
 enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
@@ -42,9 +36,8 @@ uint64_t FromWire(Type type, uint64_t raw) {
 }
 
 void AppendVarint(std::string& message, uint64_t value) {
-  uint8_t bytes[10];
-  const uint8_t* end = CodedOutputStream::WriteVarint64ToArray(value, bytes);
-  message.append(reinterpret_cast<const char*>(bytes), end - bytes);
+  for (; value >= 0x80; value >>= 7) message += static_cast<char>(value | 0x80);
+  message += static_cast<char>(value);
 }
 
 void AppendTag(std::string& message, int number, WireType wire_type) {
@@ -61,52 +54,66 @@ void AppendUntagged(std::string& message, Type type, uint64_t slot) {
   }
 }
 
+// Protobuf's CodedInputStream would do, but it triples the time that a request takes to decode.
 class Reader {
  public:
-  explicit Reader(std::string_view message)
-      : message_(message),
-        input_(reinterpret_cast<const uint8_t*>(message.data()),
-               static_cast<int>(std::min<size_t>(message.size(), INT_MAX))) {}
+  explicit Reader(std::string_view message) : rest_(message) {}
 
-  bool done() const { return position() == message_.size(); }
+  bool done() const { return rest_.empty(); }
 
   // Calls visit(number, wire type, raw value) for each field, while it returns true.
   template <typename Visitor>
   bool ForEachField(Visitor visit) {
     while (!done()) {
-      const uint32_t tag = input_.ReadTag();
+      uint64_t tag = 0;
       Value value;
-      if (tag < 8 || !Read(tag & 7, value) || !visit(static_cast<int>(tag >> 3), tag & 7, value)) {
+      if (!ReadVarint(tag) || tag < 8 || tag > UINT32_MAX || !Read(tag & 7, value) ||
+          !visit(static_cast<int>(tag >> 3), tag & 7, value)) {
         return false;
       }
     }
     return true;
   }
 
-  bool Read(uint32_t wire_type, Value& value) {
-    value.number = 0;
-    if (wire_type == kFixed32 || wire_type == kFixed64) {
-      return input_.ReadRaw(&value.number, wire_type == kFixed32 ? 4 : 8);
+  [[gnu::always_inline]] bool Read(uint32_t wire_type, Value& value) {
+    if (wire_type == kVarint) return ReadVarint(value.number);
+    uint64_t size = wire_type == kFixed32 ? 4 : 8;
+    const bool fixed = wire_type == kFixed32 || wire_type == kFixed64;
+    if (!(fixed || (wire_type == kDelimited && ReadVarint(size))) || size > rest_.size()) {
+      return false;
     }
-    if (wire_type == kVarint) return input_.ReadVarint64(&value.number);
-    uint64_t size = 0;
-    if (wire_type != kDelimited || !input_.ReadVarint64(&size)) return false;
-    value.bytes = message_.substr(position(), size);
-    return value.bytes.size() == size && input_.Skip(static_cast<int>(size));
+    if (fixed) {
+      std::memcpy(&value.number, rest_.data(), size);
+    } else {
+      value.bytes = rest_.substr(0, size);
+    }
+    rest_.remove_prefix(size);
+    return true;
   }
 
  private:
-  size_t position() const { return input_.CurrentPosition(); }
+  [[gnu::always_inline]] bool ReadVarint(uint64_t& value) {
+    value = 0;
+    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<uint8_t>(rest_.front());
+      rest_.remove_prefix(1);
+      value |= uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return true;
+    }
+    return false;
+  }
 
-  std::string_view message_;
-  CodedInputStream input_;
+  std::string_view rest_;
 };
 
 }  // namespace
 
 bool DecodeFields(std::string_view message, std::span<const FieldSpec> fields, Value* values) {
+  auto field = fields.begin();
   return Reader(message).ForEachField([&](int number, uint32_t wire_type, const Value& raw) {
-    const auto field = std::ranges::lower_bound(fields, number, {}, &FieldSpec::number);
+    // Fields nearly always come in order, so the search goes on from the last one.
+    if (field == fields.end() || field->number > number) field = fields.begin();
+    while (field != fields.end() && field->number < number) ++field;
     if (field == fields.end() || field->number != number) return true;
     const bool repeated = field->role == Role::kHostIn || field->role == Role::kHostOut;
     if (wire_type != WireTypeOf(field->type, repeated)) return false;

@@ -52,6 +52,8 @@ enum class Role : uint8_t {
   kReturned,
 };
 
+constexpr uint32_t RoleBit(Role role) { return 1U << static_cast<int>(role); }
+
 // Whether a request field with this role names a handle that exists already.
 constexpr bool NamesLiveHandle(Role role) {
   return role == Role::kUses || role == Role::kDestroys || role == Role::kChanges;

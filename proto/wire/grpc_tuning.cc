@@ -5,12 +5,11 @@
 
 #include "absl/flags/commandlineflag.h"
 #include "absl/flags/reflection.h"
-#include "grpc/grpc.h"
 
 namespace gpuwire::wire {
 
 void PollInCallingThreads() {
-  if (grpc_is_initialized() != 0 || std::getenv("GRPC_EXPERIMENTS") != nullptr) return;
+  if (std::getenv("GRPC_EXPERIMENTS") != nullptr) return;
   // The flag stands for the variable, which threads could race on and children would inherit.
   absl::CommandLineFlag* flag = absl::FindCommandLineFlag("grpc_experiments");
   std::string error;

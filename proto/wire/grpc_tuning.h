@@ -6,8 +6,8 @@
 namespace gpuwire::wire {
 
 // Makes the thread that waits for a message poll the socket itself, instead of having gRPC's own
-// threads hand the message over. Does nothing if gRPC is running already, or if the user has set
-// GRPC_EXPERIMENTS. Not thread-safe.
+// threads hand the message over. Has no effect after any other call into gRPC, or if the user has
+// set GRPC_EXPERIMENTS. Not thread-safe.
 void PollInCallingThreads();
 
 }  // namespace gpuwire::wire

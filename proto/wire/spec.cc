@@ -17,7 +17,7 @@ int OperationSpec::Find(std::string_view field_name) const {
   return IndexOf(fields, field_name, &FieldSpec::name);
 }
 
-int OperationSpec::Find(Role role) const { return IndexOf(fields, role, &FieldSpec::role); }
+int OperationSpec::Search(Role role) const { return IndexOf(fields, role, &FieldSpec::role); }
 
 int OperationSpec::BadCopyStatus() const {
   return bulk->failed_status != 0 ? bulk->failed_status : library->Status(Failure::kInvalidValue);

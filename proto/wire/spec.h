@@ -65,7 +65,7 @@ struct FieldSpec {
   int setting = 0;  // With Role::kChanges.
   int trait = -1;
   bool unshaped = false;
-  bool selects_device = false;
+
   bool nullable = false;
   // Bytes for a device address, an allocation or a scalar; elements for a host array.
   Rule size = nullptr;
@@ -116,7 +116,8 @@ struct OperationSpec {
   std::span<const FieldSpec> response() const { return fields.subspan(request_fields); }
   // The index of the first field of that name, or of that role. -1 if there is none.
   int Find(std::string_view field_name) const;
-  int Find(Role role) const;
+  int Find(Role role) const { return (roles & RoleBit(role)) == 0 ? -1 : Search(role); }
+  int Search(Role role) const;
   // Whether a call can be answered from its shape.
   bool has_shape() const { return mode == Mode::kPipelined || mode == Mode::kRemembered; }
   // The status of a bulk copy that has a bad side.
@@ -134,6 +135,9 @@ struct OperationSpec {
   std::span<const RefusalSpec> refusals = {};
   const BulkSpec* bulk = nullptr;
   bool checks_bounds = false;
+  // These two sum up the fields, so that most calls need not walk them.
+  uint32_t roles = 0;
+  int device_selector = -1;  // The field that `selects_device`.
 };
 
 struct FixedField {

@@ -44,78 +44,81 @@ const wire::OperationSpec& OperationOf(const v1::Call& call) {
 void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   const wire::OperationSpec& operation = OperationOf(call);
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
-  v1::RunResponse response;
-  v1::Reply* reply = waits || call.chunked() ? response.add_replies() : nullptr;
-
-  Outcome outcome;
-  const char* function = nullptr;
+  Ending ending = {.device = call.device()};
   if (std::optional<DeferredFailures::Report> report =
           waits ? failures_.Take(call.thread(), call.failures_seen(), operation) : std::nullopt) {
-    outcome = std::move(report->outcome);
+    ending.outcome = std::move(report->outcome);
+    ending.failures_seen = report->seen;
     if (sticky_error_ != 0 && operation.library == &wire::kRuntimeLibrary) {
-      outcome.status = sticky_error_;
+      ending.outcome.status = sticky_error_;
     }
-    reply->set_deferred(true);
-    reply->set_failures_seen(report->seen);
-    reply->set_device(call.device());
   } else {
-    Invocation invocation(session_, operation,
-                          {.sequence = sequence,
-                           .chunked = call.chunked(),
-                           .eager_bytes = call.eager_bytes(),
-                           .wants_extents = waits && operation.has_shape()});
-    outcome = Run(call, invocation, reply);
-    function = invocation.name();
+    Run(sequence, call, operation, ending);
   }
   if (call.chunked()) session_.transfers.Close(sequence);
-
-  if (!waits && !outcome.ok()) {
-    LogWarning(absl::StrCat(function, " failed after it had returned: ",
-                            operation.library->status_name(outcome.status), " ", outcome.detail));
-    failures_.Record(call.thread(), *operation.library, function, outcome);
-    v1::DeferredFailure& failure = *response.add_failures();
-    failure.set_call(sequence);
-    failure.set_poisoned(sticky_error_ != 0);
-    Describe(outcome, *failure.mutable_status());
-  }
-  if (reply != nullptr) {
-    reply->set_call(sequence);
-    reply->set_poisoned(sticky_error_ != 0);
-    if (!outcome.ok()) Describe(outcome, *reply->mutable_status());
-  }
-  if (reply != nullptr || !outcome.ok()) responder_.Send(response);
+  if (waits || call.chunked() || !ending.outcome.ok()) Respond(sequence, call, ending);
 }
 
-Outcome Executor::Run(const v1::Call& call, Invocation& invocation, v1::Reply* reply) {
-  int device = call.device();
-  Outcome outcome = invocation.Check(call.request());
+void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::OperationSpec& operation,
+                   Ending& ending) {
+  const bool waits = call.delivery() == v1::DELIVERY_WAITING;
+  Invocation invocation(session_, operation,
+                        {.sequence = sequence,
+                         .chunked = call.chunked(),
+                         .eager_bytes = call.eager_bytes(),
+                         .wants_extents = waits && operation.has_shape()});
+  Outcome& outcome = ending.outcome = invocation.Check(call.request());
   if (outcome.ok()) {
-    const auto run = [&] { outcome = RunOnThisThread(device, invocation); };
+    const auto run = [&] { outcome = RunOnThisThread(ending.device, invocation); };
     if (!invocation.uses_per_thread_stream()) {
       run();
     } else if (!own_threads_.Run(call.thread(), run)) {
       outcome = invocation.Refuse(Failure::kOutOfMemory, "too many threads use per-thread streams");
     }
   }
-  if (reply == nullptr) return outcome;
-  reply->set_device(device);
-  if (!outcome.ok()) return outcome;
-  reply->set_response(std::move(invocation.response()));
-  if (invocation.envelope().wants_extents) {
-    reply->mutable_extents()->Assign(invocation.extents().begin(), invocation.extents().end());
+  if (outcome.ok() && waits) {
+    ending.response = std::move(invocation.response());
+    if (operation.has_shape()) {
+      ending.extents.assign(invocation.extents().begin(), invocation.extents().end());
+    }
+  } else if (!outcome.ok() && !waits) {
+    LogWarning(absl::StrCat(invocation.name(), " failed after it had returned: ",
+                            operation.library->status_name(outcome.status), " ", outcome.detail));
+    failures_.Record(call.thread(), *operation.library, invocation.name(), outcome);
   }
-  return outcome;
+}
+
+void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) {
+  const bool waits = call.delivery() == v1::DELIVERY_WAITING;
+  v1::RunResponse response;
+  if (!waits && !ending.outcome.ok()) {
+    v1::DeferredFailure& failure = *response.add_failures();
+    failure.set_call(sequence);
+    failure.set_poisoned(sticky_error_ != 0);
+    Describe(ending.outcome, *failure.mutable_status());
+  }
+  if (waits || call.chunked()) {
+    v1::Reply& reply = *response.add_replies();
+    reply.set_call(sequence);
+    if (!ending.outcome.ok()) Describe(ending.outcome, *reply.mutable_status());
+    reply.set_response(std::move(ending.response));
+    reply.mutable_extents()->Assign(ending.extents.begin(), ending.extents.end());
+    reply.set_deferred(ending.failures_seen.has_value());
+    reply.set_failures_seen(ending.failures_seen.value_or(0));
+    reply.set_poisoned(sticky_error_ != 0);
+    reply.set_device(ending.device);
+  }
+  responder_.Send(response);
 }
 
 Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
   // CUDA's own default. Selecting a device creates its context, so that is done only when needed.
   thread_local int current_device = 0;
   const wire::OperationSpec& operation = invocation.operation();
-  const std::span<const wire::FieldSpec> request = operation.request();
-  const auto selector = std::ranges::find(request, true, &wire::FieldSpec::selects_device);
+  const bool selects = operation.device_selector >= 0;
 
   Outcome outcome;
-  if (selector == request.end() && device != current_device) {
+  if (!selects && device != current_device) {
     if (const cudaError_t status = session_.backend.cudaSetDevice(device); status != cudaSuccess) {
       LookForStickyError(wire::kRuntimeLibrary, status);
       outcome = invocation.Refuse(Failure::kExecutionFailed,
@@ -129,8 +132,8 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
   outcome = invocation.Run();
   if (!outcome.ok()) {
     LookForStickyError(*operation.library, outcome.status);
-  } else if (selector != request.end()) {
-    device = static_cast<int>(invocation.Number(static_cast<int>(selector - request.begin())));
+  } else if (selects) {
+    device = static_cast<int>(invocation.Number(operation.device_selector));
     current_device = device;
   }
   return outcome;

@@ -5,6 +5,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "server/worker/deferred_failures.h"
 #include "server/worker/invocation.h"
@@ -13,7 +16,7 @@
 
 namespace gpuwire::v1 {
 class Call;
-class Reply;
+
 }  // namespace gpuwire::v1
 
 namespace gpuwire::worker {
@@ -28,7 +31,18 @@ class Executor {
   void EndThread(uint64_t thread) { own_threads_.Release(thread); }
 
  private:
-  Outcome Run(const v1::Call& call, Invocation& invocation, v1::Reply* reply);
+  // What the client may hear of a call.
+  struct Ending {
+    int device;
+    Outcome outcome = {};
+    std::string response = {};
+    std::vector<uint64_t> extents = {};
+    std::optional<uint64_t> failures_seen = {};  // Set if it reports a deferred failure.
+  };
+
+  void Run(uint64_t sequence, const v1::Call& call, const wire::OperationSpec& operation,
+           Ending& ending);
+  void Respond(uint64_t sequence, const v1::Call& call, Ending& ending);
   Outcome RunOnThisThread(int& device, Invocation& invocation);
   void LookForStickyError(const wire::LibrarySpec& library, int status);
 

@@ -65,7 +65,9 @@ Outcome Invocation::SelectFunction() {
 Outcome Invocation::FindHandles() {
   for (size_t i = 0; i < operation_.request_fields; ++i) {
     const FieldSpec& field = operation_.fields[i];
+    if (field.kind == 0) continue;
     const uint64_t id = values_[i].number;
+    uses_per_thread_stream_ |= field.kind == wire::kStreamKind && id == wire::kPerThreadStream;
     if (field.role == Role::kCreates &&
         (id <= wire::kPerThreadStream || session_.objects.Find(id) != nullptr)) {
       return Refuse(Failure::kInvalidValue,
@@ -73,7 +75,10 @@ Outcome Invocation::FindHandles() {
     }
     if (!wire::NamesLiveHandle(field.role) || wire::IsPredefinedHandle(field.kind, id)) continue;
     objects_[i] = session_.objects.Find(id);
-    if (objects_[i] != nullptr && objects_[i]->kind == field.kind) continue;
+    if (objects_[i] != nullptr && objects_[i]->kind == field.kind) {
+      AddHold(objects_[i].get(), field.role == Role::kChanges);
+      continue;
+    }
     return Refuse(Failure::kInvalidHandle,
                   StrCat(field.name, " (0x", absl::Hex(id), ") is not a live ",
                          wire::HandleKindName(field.kind), " handle: ",
@@ -85,25 +90,32 @@ Outcome Invocation::FindHandles() {
 }
 
 // In the order of their addresses and each once, so that two calls cannot deadlock.
-void Invocation::Lock() {
-  for (size_t i = 0; i < operation_.request_fields; ++i) {
-    if (objects_[i] == nullptr) continue;
-    auto hold = std::ranges::lower_bound(holds_, objects_[i].get(), {}, &Hold::object);
-    if (hold == holds_.end() || hold->object != objects_[i].get()) {
-      hold = holds_.insert(hold, {objects_[i].get(), false});
-    }
-    hold->exclusive |= operation_.fields[i].role == Role::kChanges;
-  }
-  for (const Hold& hold : holds_) {
-    hold.exclusive ? hold.object->mutex.lock() : hold.object->mutex.lock_shared();
+void Invocation::AddHold(Object* object, bool exclusive) {
+  auto hold = std::ranges::lower_bound(holds_, object, {}, &Hold::object);
+  if (hold == holds_.end()) {
+    holds_.push_back({object, exclusive});
+  } else if (hold->object != object) {
+    holds_.insert(hold, {object, exclusive});
+  } else {
+    hold->exclusive |= exclusive;
   }
 }
 
+void Invocation::Lock() {
+  for (const Hold& hold : holds_) {
+    hold.exclusive ? hold.object->mutex.lock() : hold.object->mutex.lock_shared();
+    for (const auto& [setting, reference] : hold.object->references) {
+      uses_per_thread_stream_ |= reference.per_thread_stream;
+    }
+  }
+  locked_ = true;
+}
+
 void Invocation::Unlock() {
+  if (!std::exchange(locked_, false)) return;
   for (const Hold& hold : holds_) {
     hold.exclusive ? hold.object->mutex.unlock() : hold.object->mutex.unlock_shared();
   }
-  holds_.clear();
 }
 
 // Above all, a device address must not reach a library that would read it as a host address.
@@ -159,20 +171,6 @@ uint64_t Invocation::Extent(int field) const {
 
 const char* Invocation::name() const {
   return function_ == SIZE_MAX ? operation_.name : wire::Functions()[function_].name;
-}
-
-bool Invocation::uses_per_thread_stream() const {
-  for (size_t i = 0; i < operation_.request_fields; ++i) {
-    if (objects_[i] != nullptr) {
-      for (const auto& [setting, reference] : objects_[i]->references) {
-        if (reference.per_thread_stream) return true;
-      }
-    } else if (operation_.fields[i].kind == wire::kStreamKind &&
-               values_[i].number == wire::kPerThreadStream) {
-      return true;
-    }
-  }
-  return false;
 }
 
 void* Invocation::native(int field) const {

@@ -3,12 +3,12 @@
 #ifndef GPUWIRE_SERVER_WORKER_INVOCATION_H_
 #define GPUWIRE_SERVER_WORKER_INVOCATION_H_
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "absl/container/fixed_array.h"
 #include "absl/container/inlined_vector.h"
 #include "proto/wire/codec.h"
 #include "proto/wire/spec.h"
@@ -30,7 +30,11 @@ struct Envelope {
 class Invocation final : public wire::RuleInputs {
  public:
   Invocation(SessionState& session, const wire::OperationSpec& operation, Envelope envelope)
-      : session_(session), operation_(operation), envelope_(envelope) {}
+      : session_(session),
+        operation_(operation),
+        envelope_(envelope),
+        values_(operation.fields.size()),
+        objects_(operation.fields.size()) {}
   Invocation(const Invocation&) = delete;
   Invocation& operator=(const Invocation&) = delete;
   ~Invocation();
@@ -41,7 +45,7 @@ class Invocation final : public wire::RuleInputs {
 
   // The C function, or until Check has found it the operation.
   const char* name() const;
-  bool uses_per_thread_stream() const;
+  bool uses_per_thread_stream() const { return uses_per_thread_stream_; }
   const absl::InlinedVector<uint64_t, 8>& extents() const { return extents_; }
   std::string& response() { return response_; }
 
@@ -77,6 +81,7 @@ class Invocation final : public wire::RuleInputs {
 
   Outcome SelectFunction();
   Outcome FindHandles();
+  void AddHold(Object* object, bool exclusive);
   void Lock();
   Outcome CheckScalars();
   Outcome CheckOperands();
@@ -86,9 +91,11 @@ class Invocation final : public wire::RuleInputs {
   const wire::OperationSpec& operation_;
   const Envelope envelope_;
   size_t function_ = SIZE_MAX;
-  std::array<wire::Value, wire::kMaxFields> values_;
-  std::array<std::shared_ptr<Object>, wire::kMaxFields> objects_;
+  absl::FixedArray<wire::Value, wire::kMaxFields> values_;
+  absl::FixedArray<std::shared_ptr<Object>, wire::kMaxFields> objects_;
+  bool uses_per_thread_stream_ = false;
   absl::InlinedVector<Hold, 8> holds_;
+  bool locked_ = false;
   absl::InlinedVector<DeviceMemory::Lease, 8> leases_;
   absl::InlinedVector<uint64_t, 8> extents_;
   std::string response_;

@@ -37,10 +37,15 @@ class FunctionCall {
 
   Outcome Run() {
     for (int i = 0; i < field_count(); ++i) {
+      const Role role = operation_.fields[i].role;
+      slots_[i] = invocation_.value(i).number;
+      if (role == Role::kNumber || role == Role::kSpans || role == Role::kFrees) continue;
       if (Outcome outcome = Bind(i); !outcome.ok()) return outcome;
     }
     Outcome outcome = CallWithBookkeeping();
-    if (!outcome.ok()) return outcome;
+    constexpr uint32_t kOnlyRead = RoleBit(Role::kNumber) | RoleBit(Role::kUses) |
+                                   RoleBit(Role::kSpans) | RoleBit(Role::kScalar);
+    if (!outcome.ok() || (operation_.roles & ~kOnlyRead) == 0) return outcome;
     for (int i = 0; i < field_count(); ++i) Collect(i);
     for (int i = static_cast<int>(operation_.request_fields); i < field_count(); ++i) Respond(i);
     return outcome;
@@ -61,9 +66,7 @@ class FunctionCall {
     slots_[i] = ToSlot(&cells_[i]);
     if (wire::NamesLiveHandle(field.role)) {
       slots_[i] = ToSlot(invocation_.native(i));
-    } else if (field.role == Role::kNumber || field.role == Role::kSpans ||
-               field.role == Role::kFrees ||
-               (field.role == Role::kScalar && invocation_.on_device(field))) {
+    } else if (field.role == Role::kScalar && value.bytes.empty() && invocation_.on_device(field)) {
       slots_[i] = value.number;
     } else if (field.role == Role::kScalar) {
       value.bytes.copy(cells_[i].bytes, sizeof(Cell));
@@ -92,13 +95,10 @@ class FunctionCall {
   }
 
   Outcome CallWithBookkeeping() {
-    for (int i = 0; i < field_count(); ++i) {
-      const Role role = operation_.fields[i].role;
-      if (role == Role::kAllocates) return Allocate(i);
-      if (role == Role::kFrees && slots_[i] != 0) return Free(i);
-      if (role == Role::kDestroys && invocation_.object(i) != nullptr) return Destroy(i);
-    }
-    return Call();
+    if (const int i = operation_.Find(Role::kAllocates); i >= 0) return Allocate(i);
+    if (const int i = operation_.Find(Role::kFrees); i >= 0 && slots_[i] != 0) return Free(i);
+    const int i = operation_.Find(Role::kDestroys);
+    return i >= 0 && invocation_.object(i) != nullptr ? Destroy(i) : Call();
   }
 
   Outcome Call() {

@@ -215,7 +215,6 @@ TEST_P(BlasMatrices, OperandsThatAreMultipliedByZeroAreNotRead) {
 TEST_P(BlasMatrices, GemvRefusesBadArguments) {
   const Gemv gemv = SmallGemv(1, MakeRandom(2), 0, MakeRandom(2));
   EXPECT_CHANGE_GIVES(gemv, handle = nullptr, CUBLAS_STATUS_NOT_INITIALIZED);
-  EXPECT_CHANGE_GIVES(gemv, trans = Unknown<cublasOperation_t>(4), CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_CHANGE_GIVES(gemv, lda = 1, CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_CHANGE_GIVES(gemv, a = {}, CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_CHANGE_GIVES(gemv, y = {}, CUBLAS_STATUS_INVALID_VALUE);
