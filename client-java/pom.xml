@@ -14,9 +14,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <protoc>protoc</protoc>
     <gpuwire.plugin>../build/main/tools/protoc-gen-gpuwire</gpuwire.plugin>
-    <!-- A tree with bin/gpuwired and tests/libgpuwire_faults.so. -->
-    <gpuwire.test.root>../build/main</gpuwire.test.root>
-    <gpuwire.test.backend>cpu</gpuwire.test.backend>
     <generated>${project.build.directory}/generated-sources/protoc</generated>
     <grpc.version>1.85.1</grpc.version>
   </properties>
@@ -178,12 +175,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
-        <configuration>
-          <systemPropertyVariables>
-            <gpuwire.test.root>${gpuwire.test.root}</gpuwire.test.root>
-            <gpuwire.test.backend>${gpuwire.test.backend}</gpuwire.test.backend>
-          </systemPropertyVariables>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -230,6 +221,7 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
+                    <exclude>core/**</exclude>
                     <exclude>google/**</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 /** A gpuwired process on a loopback port of its own, with the fault library in its workers. */
 public final class TestServer implements AutoCloseable {
   public static final String BACKEND = System.getProperty("gpuwire.test.backend", "cpu");
+
+  /** A tree with bin/gpuwired and tests/libgpuwire_faults.so. */
   private static final Path ROOT =
       Path.of(System.getProperty("gpuwire.test.root", "../build/main")).toAbsolutePath();
 
