@@ -21,11 +21,16 @@ Request::Request(const wire::FunctionSpec& function, const uint64_t* arguments)
 
 Outcome Request::Describe(Connection::Mirror& mirror, int device) {
   mirror_ = &mirror;
-  shape_.reserve(256);
+
   AddToShape(operation_.id);
   AddToShape(device);
   for (size_t i = 0; i < operation_.fields.size(); ++i) {
-    if (Outcome outcome = DescribeField(static_cast<int>(i)); !outcome.ok()) return outcome;
+    const FieldSpec& field = operation_.fields[i];
+    if (field.role == Role::kNumber) {
+      if (!field.unshaped) AddToShape(slots_[i]);
+    } else if (Outcome outcome = DescribeField(static_cast<int>(i)); !outcome.ok()) {
+      return outcome;
+    }
   }
   judged_by_shape_ &= operation_.has_shape();
   return {};
@@ -34,9 +39,6 @@ Outcome Request::Describe(Connection::Mirror& mirror, int device) {
 Outcome Request::DescribeField(int i) {
   const FieldSpec& field = operation_.fields[i];
   switch (field.role) {
-    case Role::kNumber:
-      if (!field.unshaped) AddToShape(slots_[i]);
-      return {};
     case Role::kUses:
     case Role::kChanges:
     case Role::kDestroys:
@@ -60,8 +62,9 @@ Outcome Request::DescribeField(int i) {
     case Role::kHostIn: {
       sizes_[i] = wire::EvaluateSize(field.size, *this);
       Outcome outcome = DescribeHostMemory(i, sizes_[i]);
-      if (outcome.ok() && sizes_[i] != 0) {
-        shape_.append(FromSlot<const char*>(slots_[i]), sizes_[i] * wire::SizeOf(field.type));
+      for (uint64_t j = 0; outcome.ok() && j < sizes_[i]; ++j) {
+        AddToShape(wire::LoadNumber(
+            field.type, FromSlot<const char*>(slots_[i]) + (j * wire::SizeOf(field.type))));
       }
       return outcome;
     }
@@ -76,6 +79,7 @@ Outcome Request::DescribeField(int i) {
     case Role::kOutput:
     case Role::kHandleOutput:
       return DescribeHostMemory(i, field.nullable && slots_[i] == 0 ? 0 : 1);
+    case Role::kNumber:
     case Role::kFrees:
     case Role::kReturned:
       break;
@@ -114,10 +118,6 @@ Outcome Request::DescribeHostMemory(int i, uint64_t bytes) const {
       bulk ? operation_.BadCopyStatus() : operation_.library->Status(wire::Failure::kInvalidValue),
       absl::StrCat(operation_.fields[i].name,
                    slots_[i] == 0 ? " is null" : " must be host memory, not a device pointer")};
-}
-
-void Request::AddToShape(uint64_t number) {
-  shape_.append(reinterpret_cast<const char*>(&number), sizeof(number));
 }
 
 const Handle* Request::FindHandle(int field) const {

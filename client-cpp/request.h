@@ -40,7 +40,10 @@ class Request final : public wire::RuleInputs {
   // Of a scalar, a host array or an allocation.
   uint64_t size(int field) const { return sizes_[field]; }
   // Empty if the call must be judged by the worker whatever has succeeded before.
-  std::string_view shape() const { return judged_by_shape_ ? shape_ : std::string_view(); }
+  std::string_view shape() const {
+    return {reinterpret_cast<const char*>(shape_.data()),
+            judged_by_shape_ ? shape_.size() * sizeof(uint64_t) : 0};
+  }
   // The host's side of a bulk copy. Nothing if there is none, or it cannot be copied.
   const std::optional<wire::Rows>& rows() const { return rows_; }
   // The id of the handle that the call creates, changes or destroys, and its field. Null if none.
@@ -68,7 +71,7 @@ class Request final : public wire::RuleInputs {
   void DescribeHandle(int field);
   void DescribeAddress(uint64_t address);
   Outcome DescribeHostMemory(int field, uint64_t bytes) const;
-  void AddToShape(uint64_t number);
+  void AddToShape(uint64_t number) { shape_.push_back(number); }
   const Handle* FindHandle(int field) const;
 
   const wire::FunctionSpec& function_;
@@ -78,7 +81,7 @@ class Request final : public wire::RuleInputs {
   std::array<uint64_t, wire::kMaxFields> sizes_ = {};  // Zero for a scalar on the device.
   absl::InlinedVector<uint64_t, 12> addresses_;
   std::optional<wire::Rows> rows_;
-  std::string shape_;
+  absl::InlinedVector<uint64_t, wire::kMaxFields> shape_;
   bool judged_by_shape_ = true;
   uint64_t target_ = 0;
   const wire::FieldSpec* target_field_ = nullptr;

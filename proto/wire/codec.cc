@@ -6,21 +6,13 @@
 namespace gpuwire::wire {
 namespace {
 
-enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
-
-constexpr FieldSpec kScalarFields[] = {{"value", 1, Type::kBytes, Role::kUpload},
-                                       {"device_address", 2, Type::kUint64, Role::kNumber}};
+constexpr int kScalarValue = 1;
+constexpr int kScalarAddress = 2;
 constexpr FieldSpec kChunkFields[] = {{"call", 1, Type::kUint64, Role::kNumber},
                                       {"offset", 2, Type::kUint64, Role::kNumber},
                                       {"data", 3, Type::kBytes, Role::kUpload}};
 
-WireType WireTypeOf(Type type, bool repeated = false) {
-  if (repeated || type == Type::kBytes || type == Type::kMessage) return kDelimited;
-  if (type == Type::kFloat) return kFixed32;
-  return type == Type::kDouble ? kFixed64 : kVarint;
-}
-
-uint64_t FromWire(Type type, uint64_t raw) {
+[[gnu::always_inline]] inline uint64_t FromWire(Type type, uint64_t raw) {
   switch (type) {
     case Type::kInt32:
       return static_cast<int32_t>(raw);
@@ -35,35 +27,44 @@ uint64_t FromWire(Type type, uint64_t raw) {
   }
 }
 
-void AppendVarint(std::string& message, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) message += static_cast<char>(value | 0x80);
-  message += static_cast<char>(value);
-}
-
-void AppendTag(std::string& message, int number, WireType wire_type) {
-  AppendVarint(message, (static_cast<uint64_t>(number) << 3) | wire_type);
-}
-
-void AppendUntagged(std::string& message, Type type, uint64_t slot) {
-  if (WireTypeOf(type) != kVarint) {
-    message.append(reinterpret_cast<const char*>(&slot), SizeOf(type));
-  } else if (type == Type::kSint64) {
-    AppendVarint(message, (slot << 1) ^ (0 - (slot >> 63)));
-  } else {
-    AppendVarint(message, FromWire(type, slot));
+// A tag and a number, gathered so that the message grows once.
+class Writer {
+ public:
+  Writer& Varint(uint64_t value) {
+    for (; value >= 0x80; value >>= 7) *end_++ = static_cast<char>(value | 0x80);
+    *end_++ = static_cast<char>(value);
+    return *this;
   }
-}
+
+  Writer& Tag(int number, WireType wire_type) {
+    return Varint((static_cast<uint64_t>(number) << 3) | wire_type);
+  }
+
+  Writer& Number(Type type, uint64_t slot) {
+    if (type == Type::kSint64) return Varint((slot << 1) ^ (0 - (slot >> 63)));
+    if (WireTypeOf(type) == kVarint) return Varint(FromWire(type, slot));
+    StoreNumber(type, slot, end_);
+    end_ += SizeOf(type);
+    return *this;
+  }
+
+  void AppendTo(std::string& message) const { message.append(bytes_, end_ - bytes_); }
+
+ private:
+  char bytes_[20];
+  char* end_ = bytes_;
+};
 
 // Protobuf's CodedInputStream would do, but it triples the time that a request takes to decode.
 class Reader {
  public:
-  explicit Reader(std::string_view message) : rest_(message) {}
+  explicit Reader(std::string_view message) : next_(message.data()), end_(next_ + message.size()) {}
 
-  bool done() const { return rest_.empty(); }
+  bool done() const { return next_ == end_; }
 
   // Calls visit(number, wire type, raw value) for each field, while it returns true.
   template <typename Visitor>
-  bool ForEachField(Visitor visit) {
+  [[gnu::always_inline]] bool ForEachField(Visitor visit) {
     while (!done()) {
       uint64_t tag = 0;
       Value value;
@@ -79,32 +80,42 @@ class Reader {
     if (wire_type == kVarint) return ReadVarint(value.number);
     uint64_t size = wire_type == kFixed32 ? 4 : 8;
     const bool fixed = wire_type == kFixed32 || wire_type == kFixed64;
-    if (!(fixed || (wire_type == kDelimited && ReadVarint(size))) || size > rest_.size()) {
+    if (!(fixed || (wire_type == kDelimited && ReadVarint(size))) ||
+        size > static_cast<uint64_t>(end_ - next_)) {
       return false;
     }
     if (fixed) {
-      std::memcpy(&value.number, rest_.data(), size);
+      value.number = LoadNumber(wire_type == kFixed32 ? Type::kFloat : Type::kDouble, next_);
     } else {
-      value.bytes = rest_.substr(0, size);
+      value.bytes = {next_, size};
     }
-    rest_.remove_prefix(size);
+    next_ += size;
     return true;
   }
 
  private:
   [[gnu::always_inline]] bool ReadVarint(uint64_t& value) {
-    value = 0;
-    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-      const auto byte = static_cast<uint8_t>(rest_.front());
-      rest_.remove_prefix(1);
-      value |= uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return true;
+    if (done()) return false;
+    value = static_cast<uint8_t>(*next_++);
+    // Each further byte also cancels the continuation bit of the one before it.
+    for (int shift = 7; next_[-1] & 0x80; shift += 7) {
+      if (done() || shift > 63) return false;
+      value += (uint64_t{static_cast<uint8_t>(*next_++)} - 1) << shift;
     }
-    return false;
+    return true;
   }
 
-  std::string_view rest_;
+  const char* next_;
+  const char* end_;
 };
+
+bool DecodeScalar(std::string_view message, Value& scalar) {
+  return Reader(message).ForEachField([&](int number, uint32_t wire_type, const Value& raw) {
+    if (number == kScalarValue) scalar.bytes = raw.bytes;
+    if (number == kScalarAddress) scalar.number = raw.number;
+    return number > kScalarAddress || wire_type == (number == kScalarValue ? kDelimited : kVarint);
+  });
+}
 
 }  // namespace
 
@@ -115,15 +126,16 @@ bool DecodeFields(std::string_view message, std::span<const FieldSpec> fields, V
     if (field == fields.end() || field->number > number) field = fields.begin();
     while (field != fields.end() && field->number < number) ++field;
     if (field == fields.end() || field->number != number) return true;
-    const bool repeated = field->role == Role::kHostIn || field->role == Role::kHostOut;
-    if (wire_type != WireTypeOf(field->type, repeated)) return false;
+    if (wire_type != field->wire_type) return false;
     Value& value = values[field - fields.begin()];
-    value = {.number = FromWire(field->type, raw.number), .bytes = raw.bytes};
-    if (field->role != Role::kScalar) return true;
-    Value parts[2];
-    const bool ok = DecodeFields(raw.bytes, kScalarFields, parts);
-    value = {.number = parts[1].number, .bytes = parts[0].bytes};
-    return ok;
+    if (wire_type != kDelimited) {
+      value.number = FromWire(field->type, raw.number);
+    } else if (field->role != Role::kScalar) {
+      value.bytes = raw.bytes;
+    } else {
+      return DecodeScalar(raw.bytes, value);
+    }
+    return true;
   });
 }
 
@@ -136,26 +148,24 @@ void ForEachEntry(std::string_view message, int number,
 }
 
 void AppendNumber(std::string& message, int number, Type type, uint64_t slot) {
-  if (slot == 0) return;
-  AppendTag(message, number, WireTypeOf(type));
-  AppendUntagged(message, type, slot);
+  if (slot != 0) Writer().Tag(number, WireTypeOf(type)).Number(type, slot).AppendTo(message);
 }
 
 char* AppendSpace(std::string& message, int number, size_t size) {
-  AppendTag(message, number, kDelimited);
-  AppendVarint(message, size);
+  Writer().Tag(number, kDelimited).Varint(size).AppendTo(message);
   message.resize(message.size() + size);
   return message.data() + message.size() - size;
 }
 
 void AppendBytes(std::string& message, int number, std::string_view bytes) {
-  std::ranges::copy(bytes, AppendSpace(message, number, bytes.size()));
+  Writer().Tag(number, kDelimited).Varint(bytes.size()).AppendTo(message);
+  message.append(bytes);
 }
 
 void AppendScalar(std::string& message, int number, const Value& scalar) {
   std::string inner;
-  if (!scalar.bytes.empty()) AppendBytes(inner, kScalarFields[0].number, scalar.bytes);
-  AppendNumber(inner, kScalarFields[1].number, Type::kUint64, scalar.number);
+  if (!scalar.bytes.empty()) AppendBytes(inner, kScalarValue, scalar.bytes);
+  AppendNumber(inner, kScalarAddress, Type::kUint64, scalar.number);
   if (!inner.empty()) AppendBytes(message, number, inner);
 }
 
@@ -171,7 +181,7 @@ void AppendArray(std::string& message, int number, Type type, const void* array,
   std::string packed;
   for (size_t i = 0; i < count; ++i) {
     const char* element = static_cast<const char*>(array) + (i * SizeOf(type));
-    AppendUntagged(packed, type, LoadNumber(type, element));
+    Writer().Number(type, LoadNumber(type, element)).AppendTo(packed);
   }
   if (count != 0) AppendBytes(message, number, packed);
 }
@@ -231,10 +241,7 @@ std::string EncodeChunkHeader(uint64_t call, uint64_t offset, size_t size) {
   std::string header;
   AppendNumber(header, kChunkFields[0].number, Type::kUint64, call);
   AppendNumber(header, kChunkFields[1].number, Type::kUint64, offset);
-  if (size != 0) {
-    AppendTag(header, kChunkFields[2].number, kDelimited);
-    AppendVarint(header, size);
-  }
+  if (size != 0) Writer().Tag(kChunkFields[2].number, kDelimited).Varint(size).AppendTo(header);
   return header;
 }
 

@@ -1,6 +1,7 @@
 #include "proto/wire/spec.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace gpuwire::wire {
 namespace {
@@ -24,9 +25,12 @@ int OperationSpec::BadCopyStatus() const {
 }
 
 const OperationSpec* FindOperation(uint32_t id) {
-  const std::span<const OperationSpec> operations = Operations();
-  const auto found = std::ranges::lower_bound(operations, id, {}, &OperationSpec::id);
-  return found != operations.end() && found->id == id ? &*found : nullptr;
+  static const auto& by_id = *[] {
+    auto* table = new std::vector<const OperationSpec*>(Operations().back().id + 1);
+    for (const OperationSpec& operation : Operations()) (*table)[operation.id] = &operation;
+    return table;
+  }();
+  return id < by_id.size() ? by_id[id] : nullptr;
 }
 
 }  // namespace gpuwire::wire

@@ -38,6 +38,15 @@ inline uint64_t EvaluateSize(Rule rule, const RuleInputs& inputs) {
   return size < 0 ? 0 : size;
 }
 
+// As protobuf numbers them.
+enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
+
+constexpr WireType WireTypeOf(Type type, bool repeated = false) {
+  if (repeated || type == Type::kBytes || type == Type::kMessage) return kDelimited;
+  if (type == Type::kFloat) return kFixed32;
+  return type == Type::kDouble ? kFixed64 : kVarint;
+}
+
 struct StructSpec;
 
 struct MemberSpec {
@@ -72,6 +81,7 @@ struct FieldSpec {
   Rule on_device = nullptr;
   Rule filled = nullptr;
   const StructSpec* c_struct = nullptr;
+  WireType wire_type = WireTypeOf(type, role == Role::kHostIn || role == Role::kHostOut);
 };
 
 struct BulkSpec {

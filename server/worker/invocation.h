@@ -54,6 +54,7 @@ class Invocation final : public wire::RuleInputs {
   const wire::OperationSpec& operation() const { return operation_; }
   const Envelope& envelope() const { return envelope_; }
   size_t function() const { return function_; }
+  const wire::Value* values() const { return values_.data(); }
   wire::Value& value(int field) { return values_[field]; }
   const wire::Value& value(int field) const { return values_[field]; }
   uint64_t number(std::string_view field) const { return values_[operation_.Find(field)].number; }

@@ -14,7 +14,7 @@ void Responder::Send(v1::RunResponse& response) {
 }
 
 void Responder::Acknowledge(uint64_t call, uint64_t request_bytes) {
-  acknowledged_ = call;
+  acknowledged_.store(call, std::memory_order_release);
   untold_cost_ += wire::kCallOverhead + request_bytes;
   if (untold_cost_ < wire::kCallWindowBytes / 8) return;
   untold_cost_ = 0;

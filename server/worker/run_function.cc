@@ -36,10 +36,13 @@ class FunctionCall {
         function_(session_.functions[invocation.function()]) {}
 
   Outcome Run() {
-    for (int i = 0; i < field_count(); ++i) {
-      const Role role = operation_.fields[i].role;
-      slots_[i] = invocation_.value(i).number;
-      if (role == Role::kNumber || role == Role::kSpans || role == Role::kFrees) continue;
+    const std::span<const FieldSpec> fields = operation_.fields;
+    const wire::Value* values = invocation_.values();
+    for (int i = 0; i < static_cast<int>(fields.size()); ++i) {
+      constexpr uint32_t kAsSent =
+          RoleBit(Role::kNumber) | RoleBit(Role::kSpans) | RoleBit(Role::kFrees);
+      slots_[i] = values[i].number;
+      if ((RoleBit(fields[i].role) & kAsSent) != 0) continue;
       if (Outcome outcome = Bind(i); !outcome.ok()) return outcome;
     }
     Outcome outcome = CallWithBookkeeping();
