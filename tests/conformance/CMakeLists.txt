@@ -7,9 +7,13 @@ find_library(NVIDIA_CUDNN_LIBRARY cudnn HINTS ${hints} REQUIRED)
 
 add_executable(
   conformance_test
+  blas_cases.cc
+  blas_general_test.cc
   blas_matrix_test.cc
+  blas_reference.cc
   blas_support.cc
   blas_transfer_test.cc
+  blas_triangle_test.cc
   blas_vector_test.cc
   dnn_convolution_test.cc
   dnn_descriptor_test.cc

@@ -26,10 +26,10 @@ Operand RoutineTest::Make(const Elements& elements) {
   return {device_arrays_.back().get(), elements};
 }
 
-Operand RoutineTest::MakeRandom(int64_t count) {
+Elements RoutineTest::RandomElements(int64_t count) {
   Elements elements(std::max<int64_t>(count, 1));
   std::ranges::generate(elements, RandomScalar);
-  return Make(elements);
+  return elements;
 }
 
 Address RoutineTest::Scalar(Complex value) {

@@ -4,28 +4,32 @@
 #ifndef GPUWIRE_TESTS_CONFORMANCE_BLAS_SUPPORT_H_
 #define GPUWIRE_TESTS_CONFORMANCE_BLAS_SUPPORT_H_
 
-#include <complex>
 #include <cstdint>
 #include <memory>
 #include <ostream>
 #include <vector>
 
+#include "tests/conformance/blas_reference.h"
 #include "tests/conformance/support.h"
 
 // Calls the form of `routine` that `form` names.
-#define GPUWIRE_CALL_FORM(form, routine, ...)                                     \
-  ((form).type == 'S'   ? GPUWIRE_CALL_WIDTH(form, cublasS##routine, __VA_ARGS__) \
-   : (form).type == 'D' ? GPUWIRE_CALL_WIDTH(form, cublasD##routine, __VA_ARGS__) \
-   : (form).type == 'C' ? GPUWIRE_CALL_WIDTH(form, cublasC##routine, __VA_ARGS__) \
-                        : GPUWIRE_CALL_WIDTH(form, cublasZ##routine, __VA_ARGS__))
+#define GPUWIRE_CALL_FORM(form, ...)                          \
+  ((form).complex() ? GPUWIRE_CALL_COMPLEX(form, __VA_ARGS__) \
+                    : GPUWIRE_CALL_REAL(form, __VA_ARGS__))
+
+#define GPUWIRE_CALL_REAL(form, routine, ...) \
+  GPUWIRE_CALL_EITHER(form, cublasS##routine, cublasD##routine, __VA_ARGS__)
+#define GPUWIRE_CALL_COMPLEX(form, routine, ...) \
+  GPUWIRE_CALL_EITHER(form, cublasC##routine, cublasZ##routine, __VA_ARGS__)
+
+#define GPUWIRE_CALL_EITHER(form, for_floats, for_doubles, ...)          \
+  ((form).doubles() ? GPUWIRE_CALL_WIDTH(form, for_doubles, __VA_ARGS__) \
+                    : GPUWIRE_CALL_WIDTH(form, for_floats, __VA_ARGS__))
 
 #define GPUWIRE_CALL_WIDTH(form, function, ...) \
   ((form).wide ? function##_64(__VA_ARGS__) : function(__VA_ARGS__))
 
 namespace gpuwire::conformance {
-
-using Complex = std::complex<double>;
-using Elements = std::vector<Complex>;
 
 struct BlasForm {
   char type;  // S, D, C or Z.
@@ -33,15 +37,11 @@ struct BlasForm {
 
   [[nodiscard]] bool doubles() const { return type == 'D' || type == 'Z'; }
   [[nodiscard]] bool complex() const { return type == 'C' || type == 'Z'; }
+  [[nodiscard]] int element_size() const { return (doubles() ? 8 : 4) * (complex() ? 2 : 1); }
 };
 
 std::vector<BlasForm> AllBlasForms();
 void PrintTo(const BlasForm& form, std::ostream* out);
-
-// Where element `i` of a vector of `n` lies. A negative increment starts from the far end.
-inline int64_t VectorIndex(int64_t i, int64_t n, int64_t increment) {
-  return increment < 0 ? (n - 1 - i) * -increment : i * increment;
-}
 
 class BlasTest : public DeviceTest {
  protected:
@@ -66,9 +66,11 @@ struct Operand {
 class RoutineTest : public BlasTest, public testing::WithParamInterface<BlasForm> {
  protected:
   static Complex RandomScalar();
+  // One at least.
+  static Elements RandomElements(int64_t count);
 
   Operand Make(const Elements& elements);
-  Operand MakeRandom(int64_t count);
+  Operand MakeRandom(int64_t count) { return Make(RandomElements(count)); }
 
   // Puts a scalar where the handle's pointer mode expects it.
   Address Scalar(Complex value);

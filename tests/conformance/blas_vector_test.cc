@@ -97,8 +97,7 @@ struct Scal {
   [[nodiscard]] cublasStatus_t Run() const {
     if (!real_alpha || !form.complex())
       return GPUWIRE_CALL_FORM(form, scal, handle, n, alpha, x, incx);
-    return form.doubles() ? GPUWIRE_CALL_WIDTH(form, cublasZdscal, handle, n, alpha, x, incx)
-                          : GPUWIRE_CALL_WIDTH(form, cublasCsscal, handle, n, alpha, x, incx);
+    return GPUWIRE_CALL_EITHER(form, cublasCsscal, cublasZdscal, handle, n, alpha, x, incx);
   }
 };
 

@@ -5,8 +5,14 @@ find_library(OPENBLAS_LIBRARY openblas REQUIRED)
 add_library(
   gpuwire_cpu SHARED
   blas.cc
+  blas_arguments.cc
+  blas_elementwise.cc
   blas_handle.cc
   blas_matrix.cc
+  blas_rank_update.cc
+  blas_rotation.cc
+  blas_symmetric.cc
+  blas_triangular.cc
   blas_vector.cc
   convolution.cc
   dnn.cc

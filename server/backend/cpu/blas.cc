@@ -37,4 +37,11 @@ cublasStatus_t CheckOperands(size_t element_size, std::initializer_list<const vo
   return CUBLAS_STATUS_SUCCESS;
 }
 
+cublasStatus_t CheckVectors(size_t element_size, int64_t n, const void* x, int64_t incx,
+                            const void* y, int64_t incy) {
+  GPUWIRE_CPU_TRY(CheckOperands(element_size, {x, y}));
+  GPUWIRE_CPU_TRY(CheckVectorFitsInt(n, incx));
+  return CheckVectorFitsInt(n, incy);
+}
+
 }  // namespace gpuwire::cpu::blas

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <functional>
 #include <initializer_list>
+#include <type_traits>
 
 #include "common/cuda_api.h"
 #include "server/backend/cpu/failure.h"
@@ -48,6 +49,10 @@ cublasStatus_t CheckVectorFitsInt(int64_t n, int64_t increment);
 // Refuses operands that are null, or not aligned to their elements.
 cublasStatus_t CheckOperands(size_t element_size, std::initializer_list<const void*> operands);
 
+// Both checks, for two vectors of n > 0 elements.
+cublasStatus_t CheckVectors(size_t element_size, int64_t n, const void* x, int64_t incx,
+                            const void* y, int64_t incy);
+
 // alpha or beta. One on the host is copied at once; one on the device is read by the kernel.
 template <typename T>
 class Scalar {
@@ -77,6 +82,33 @@ class Scalar {
   T value_{};
 };
 
+template <typename T>
+using Real = decltype(std::real(T{}));
+
+template <typename T>
+inline constexpr bool kIsComplex = !std::is_same_v<T, Real<T>>;
+
+// Unlike std::conj, it keeps a real number real.
+template <typename T>
+T Conjugate(T value) {
+  if constexpr (kIsComplex<T>) value.imag(-value.imag());
+  return value;
+}
+
+// A vector of n > 0 elements. With a negative increment, element 0 is the last in memory.
+template <typename T>
+class Strided {
+ public:
+  Strided(int64_t n, T* x, int64_t increment)
+      : first_(increment < 0 ? x - (n - 1) * increment : x), increment_(increment) {}
+
+  T& operator[](int64_t i) const { return first_[i * increment_]; }
+
+ private:
+  T* first_;
+  int64_t increment_;
+};
+
 // Multiplies n elements by `factor`. Unlike OpenBLAS's scal, whose answer has changed between
 // versions, it keeps NaN when the factor is 0.
 template <typename T, typename Factor>
@@ -85,25 +117,15 @@ void Multiply(int64_t n, Factor factor, T* x, int64_t increment) {
 }
 
 // Applies beta to n elements of an output, which is not read if beta is 0.
-template <typename T>
-void ApplyBeta(int64_t n, T beta, T* y, int64_t increment) {
-  if (beta == T{}) {
+template <typename T, typename Beta>
+void ApplyBeta(int64_t n, Beta beta, T* y, int64_t increment) {
+  if (beta == Beta{}) {
     for (int64_t i = 0; i < n; ++i) y[i * increment] = T{};
-  } else if (beta != T{1}) {
+  } else if (beta != Beta{1}) {
     Multiply(n, beta, y, increment);
   }
 }
 
 }  // namespace gpuwire::cpu::blas
-
-// Expands `define(function, Element, ApiElement, Index)` for the eight typed forms of a routine.
-#define GPUWIRE_BLAS_FORMS(define, routine)                                     \
-  GPUWIRE_BLAS_WIDTHS(define, cublasS##routine, float, float)                   \
-  GPUWIRE_BLAS_WIDTHS(define, cublasD##routine, double, double)                 \
-  GPUWIRE_BLAS_WIDTHS(define, cublasC##routine, std::complex<float>, cuComplex) \
-  GPUWIRE_BLAS_WIDTHS(define, cublasZ##routine, std::complex<double>, cuDoubleComplex)
-
-#define GPUWIRE_BLAS_WIDTHS(define, function, ...) \
-  define(function, __VA_ARGS__, int) define(function##_64, __VA_ARGS__, int64_t)
 
 #endif  // GPUWIRE_SERVER_BACKEND_CPU_BLAS_H_

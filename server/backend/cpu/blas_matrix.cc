@@ -1,139 +1,146 @@
-// cuBLAS's routines on matrices.
+// cuBLAS's products of general matrices, alone and in batches.
 
-#include <algorithm>
 #include <cstdlib>
 #include <vector>
 
-#include "server/backend/cpu/blas.h"
+#include "server/backend/cpu/blas_arguments.h"
+#include "server/backend/cpu/blas_export.h"
 #include "server/backend/cpu/openblas.h"
 
 namespace gpuwire::cpu::blas {
 namespace {
 
-cublasStatus_t Translate(cublasOperation_t operation, CBLAS_TRANSPOSE& result) {
-  switch (operation) {
-    case CUBLAS_OP_N:
-      result = CblasNoTrans;
-      return CUBLAS_STATUS_SUCCESS;
-    case CUBLAS_OP_T:
-      result = CblasTrans;
-      return CUBLAS_STATUS_SUCCESS;
-    case CUBLAS_OP_C:
-      result = CblasConjTrans;
-      return CUBLAS_STATUS_SUCCESS;
-    default:
-      return InvalidValue("an operation is none of CUBLAS_OP_N, CUBLAS_OP_T and CUBLAS_OP_C");
-  }
-}
+using openblas::Pass;
 
-cublasStatus_t CheckLeadingDimension(int64_t leading, int64_t rows, const char* reason) {
-  return leading >= std::max<int64_t>(1, rows) ? CUBLAS_STATUS_SUCCESS : InvalidValue(reason);
-}
-
-// The part that every "output = alpha * left * right + beta * output" shares. `product(alpha,
-// beta)` computes all of it, and `scale(beta)` the last term alone, so that inputs which do not
-// count are not read, and may be null.
-template <typename T, typename Product, typename Scale>
-cublasStatus_t LaunchUpdate(const cublasContext& context, const void* alpha_at, const void* left,
-                            const void* right, bool empty, const void* beta_at, void* output,
-                            const Product& product, const Scale& scale) {
-  if (alpha_at == nullptr || beta_at == nullptr) return InvalidValue("alpha or beta is null");
-  const Scalar<T> alpha(context, alpha_at);
-  const Scalar<T> beta(context, beta_at);
-  if (!empty && !alpha.IsKnownToBe(0)) {
-    GPUWIRE_CPU_TRY(CheckOperands(sizeof(T), {left, right}));
-  } else if (beta.IsKnownToBe(1)) {
-    return CUBLAS_STATUS_SUCCESS;
+// The members of each operand lie its stride apart: first the two inputs, then the output.
+struct Batch {
+  [[nodiscard]] cublasStatus_t CheckStrides() const {
+    if (count == 1) return CUBLAS_STATUS_SUCCESS;
+    if (output == 0)
+      return InvalidValue("the output's stride is 0, so the results would overwrite each other");
+    // Memory before an operand's address has not been checked against its allocation.
+    if (left >= 0 && right >= 0 && output > 0) return CUBLAS_STATUS_SUCCESS;
+    return Fail(CUBLAS_STATUS_NOT_SUPPORTED, "the CPU backend takes no negative stride in a batch");
   }
-  GPUWIRE_CPU_TRY(CheckOperands(sizeof(T), {output}));
-  return Launch(context, [=] {
-    if (empty || alpha.Read() == T{}) {
-      scale(beta.Read());
-    } else {
-      product(alpha.Read(), beta.Read());
+
+  int64_t count = 1;
+  int64_t left = 0;
+  int64_t right = 0;
+  int64_t output = 0;
+};
+
+template <typename T>
+cublasStatus_t Gemv(const cublasContext& context, cublasOperation_t operation, int64_t m, int64_t n,
+                    const T* alpha_at, const T* a, int64_t lda, const T* x, int64_t incx,
+                    const T* beta_at, T* y, int64_t incy, Batch batch = {}) {
+  if (m <= 0 || n <= 0 || batch.count == 0) return CUBLAS_STATUS_SUCCESS;
+  // cuBLAS does not check the count, and then cannot launch its kernel.
+  if (batch.count < 0) return Fail(CUBLAS_STATUS_EXECUTION_FAILED, "batchCount is negative");
+  Arguments arguments;
+  const CBLAS_TRANSPOSE trans =
+      operation == CUBLAS_OP_CONJG ? CblasConjNoTrans : arguments.Operation(operation);
+  const bool transposed = trans == CblasTrans || trans == CblasConjTrans;
+  const int64_t x_size = transposed ? m : n;
+  const int64_t y_size = transposed ? n : m;
+  arguments.Sizes({m, n, batch.count});
+  arguments.Leading(lda, m, "lda is less than m");
+  if (incx != 0) arguments.Vector(x_size, incx);
+  arguments.Vector(y_size, incy);
+  GPUWIRE_CPU_TRY(arguments.status());
+  GPUWIRE_CPU_TRY(batch.CheckStrides());
+  const auto scale = [=](T beta) {
+    for (int64_t i = 0; i < batch.count; ++i)
+      ApplyBeta(y_size, beta, y + i * batch.output, std::abs(incy));
+  };
+  const auto product = [=](T alpha, T beta) {
+    scale(beta);
+    std::vector<T> repeated;  // OpenBLAS refuses an increment of 0.
+    for (int64_t i = 0; i < batch.count; ++i) {
+      const T* input = x + i * batch.right;
+      if (incx == 0) repeated.assign(x_size, *input);
+      GPUWIRE_CBLAS(T, gemv)(CblasColMajor, trans, m, n, Pass(alpha), a + i * batch.left, lda,
+                             incx == 0 ? repeated.data() : input, incx == 0 ? 1 : incx, Pass(T{1}),
+                             y + i * batch.output, incy);
     }
+  };
+  return LaunchUpdate(context, alpha_at, a, x, /*empty=*/false, beta_at, y, product, scale);
+}
+
+template <typename T>
+cublasStatus_t GemvBatch(const cublasContext& context, cublasOperation_t operation, int64_t m,
+                         int64_t n, const T* alpha, const T* a, int64_t lda, int64_t stride_a,
+                         const T* x, int64_t incx, int64_t stride_x, const T* beta, T* y,
+                         int64_t incy, int64_t stride_y, int64_t count) {
+  return Gemv(context, operation, m, n, alpha, a, lda, x, incx, beta, y, incy,
+              {count, stride_a, stride_x, stride_y});
+}
+
+template <typename T>
+cublasStatus_t Gbmv(const cublasContext& context, cublasOperation_t operation, int64_t m, int64_t n,
+                    int64_t kl, int64_t ku, const T* alpha_at, const T* a, int64_t lda, const T* x,
+                    int64_t incx, const T* beta_at, T* y, int64_t incy) {
+  Arguments arguments;
+  const CBLAS_TRANSPOSE trans = arguments.Operation(operation);
+  const int64_t y_size = trans == CblasNoTrans ? m : n;
+  arguments.Sizes({m, n, kl, ku, lda});
+  arguments.Require(kl >= 0 && lda > kl && lda - kl > ku, "lda is less than kl + ku + 1");
+  arguments.Vector(trans == CblasNoTrans ? n : m, incx);
+  arguments.Vector(y_size, incy);
+  GPUWIRE_CPU_TRY(arguments.status());
+  if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
+  return LaunchVectorUpdate(context, alpha_at, a, x, beta_at, y_size, y, incy, [=](T alpha) {
+    GPUWIRE_CBLAS(T, gbmv)(CblasColMajor, trans, m, n, kl, ku, Pass(alpha), a, lda, x, incx,
+                           Pass(T{1}), y, incy);
   });
 }
 
 template <typename T>
-cublasStatus_t Gemv(cublasHandle_t handle, cublasOperation_t operation, int64_t m, int64_t n,
-                    const void* alpha_at, const T* a, int64_t lda, const T* x, int64_t incx,
-                    const void* beta_at, T* y, int64_t incy) {
-  return WithHandle(handle, [&](const cublasContext& context) {
-    if (m <= 0 || n <= 0) return CUBLAS_STATUS_SUCCESS;
-    CBLAS_TRANSPOSE trans = CblasConjNoTrans;
-    if (operation != CUBLAS_OP_CONJG) GPUWIRE_CPU_TRY(Translate(operation, trans));
-    GPUWIRE_CPU_TRY(CheckLeadingDimension(lda, m, "lda is less than m"));
-    if (incy == 0) return InvalidValue("incy is 0, so the results would overwrite each other");
-    const bool transposed = trans == CblasTrans || trans == CblasConjTrans;
-    const int64_t x_size = transposed ? m : n;
-    const int64_t y_size = transposed ? n : m;
-    GPUWIRE_CPU_TRY(CheckFitsInt({lda}));
-    GPUWIRE_CPU_TRY(CheckVectorFitsInt(x_size, incx));
-    GPUWIRE_CPU_TRY(CheckVectorFitsInt(y_size, incy));
-    const auto scale = [=](T beta) { ApplyBeta(y_size, beta, y, std::abs(incy)); };
-    const auto product = [=](T alpha, T beta) {
-      scale(beta);
-      if (incx != 0) return openblas::Gemv<T>(trans, m, n, alpha, a, lda, x, incx, 1, y, incy);
-      const std::vector<T> repeated(x_size, *x);  // OpenBLAS refuses an increment of 0.
-      openblas::Gemv<T>(trans, m, n, alpha, a, lda, repeated.data(), 1, 1, y, incy);
-    };
-    return LaunchUpdate<T>(context, alpha_at, a, x, /*empty=*/false, beta_at, y, product, scale);
-  });
-}
-
-template <typename T>
-cublasStatus_t Gemm(cublasHandle_t handle, cublasOperation_t operation_a,
+cublasStatus_t Gemm(const cublasContext& context, cublasOperation_t operation_a,
                     cublasOperation_t operation_b, int64_t m, int64_t n, int64_t k,
-                    const void* alpha_at, const T* a, int64_t lda, const T* b, int64_t ldb,
-                    const void* beta_at, T* c, int64_t ldc) {
-  return WithHandle(handle, [&](const cublasContext& context) {
-    CBLAS_TRANSPOSE transa = CblasNoTrans;
-    CBLAS_TRANSPOSE transb = CblasNoTrans;
-    GPUWIRE_CPU_TRY(Translate(operation_a, transa));
-    GPUWIRE_CPU_TRY(Translate(operation_b, transb));
-    if (m < 0 || n < 0 || k < 0) return InvalidValue("m, n or k is negative");
-    GPUWIRE_CPU_TRY(CheckLeadingDimension(lda, transa == CblasNoTrans ? m : k,
-                                          "lda is less than the rows of A, or than 1"));
-    GPUWIRE_CPU_TRY(CheckLeadingDimension(ldb, transb == CblasNoTrans ? k : n,
-                                          "ldb is less than the rows of B, or than 1"));
-    GPUWIRE_CPU_TRY(CheckLeadingDimension(ldc, m, "ldc is less than m, or than 1"));
-    if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
-    GPUWIRE_CPU_TRY(CheckFitsInt({m, n, k, lda, ldb, ldc}));
-    const auto scale = [=](T beta) {
-      for (int64_t column = 0; column < n; ++column) ApplyBeta(m, beta, c + column * ldc, 1);
-    };
-    const auto product = [=](T alpha, T beta) {
-      openblas::Gemm<T>(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-    };
-    return LaunchUpdate<T>(context, alpha_at, a, b, k == 0, beta_at, c, product, scale);
-  });
+                    const T* alpha_at, const T* a, int64_t lda, const T* b, int64_t ldb,
+                    const T* beta_at, T* c, int64_t ldc, Batch batch = {}) {
+  Arguments arguments;
+  const CBLAS_TRANSPOSE transa = arguments.Operation(operation_a);
+  const CBLAS_TRANSPOSE transb = arguments.Operation(operation_b);
+  arguments.Sizes({m, n, k, batch.count});
+  arguments.Leading(lda, transa == CblasNoTrans ? m : k,
+                    "lda is less than the rows of A, or than 1");
+  arguments.Leading(ldb, transb == CblasNoTrans ? k : n,
+                    "ldb is less than the rows of B, or than 1");
+  arguments.Leading(ldc, m, "ldc is less than m, or than 1");
+  GPUWIRE_CPU_TRY(arguments.status());
+  if (m == 0 || n == 0 || batch.count == 0) return CUBLAS_STATUS_SUCCESS;
+  GPUWIRE_CPU_TRY(batch.CheckStrides());
+  const auto scale = [=](T beta) {
+    for (int64_t i = 0; i < batch.count; ++i) ScaleMatrix(m, n, beta, c + i * batch.output, ldc);
+  };
+  const auto product = [=](T alpha, T beta) {
+    for (int64_t i = 0; i < batch.count; ++i) {
+      openblas::Gemm<T>(transa, transb, m, n, k, alpha, a + i * batch.left, lda,
+                        b + i * batch.right, ldb, beta, c + i * batch.output, ldc);
+    }
+  };
+  return LaunchUpdate(context, alpha_at, a, b, k == 0, beta_at, c, product, scale);
+}
+
+template <typename T>
+cublasStatus_t GemmBatch(const cublasContext& context, cublasOperation_t operation_a,
+                         cublasOperation_t operation_b, int64_t m, int64_t n, int64_t k,
+                         const T* alpha, const T* a, int64_t lda, int64_t stride_a, const T* b,
+                         int64_t ldb, int64_t stride_b, const T* beta, T* c, int64_t ldc,
+                         int64_t stride_c, int64_t count) {
+  return Gemm(context, operation_a, operation_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc,
+              {count, stride_a, stride_b, stride_c});
 }
 
 }  // namespace
 
-#define GPUWIRE_GEMV(function, T, Api, Index)                                                  \
-  cublasStatus_t function(cublasHandle_t handle, cublasOperation_t trans, Index m, Index n,    \
-                          const Api* alpha, const Api* a, Index lda, const Api* x, Index incx, \
-                          const Api* beta, Api* y, Index incy) {                               \
-    return Gemv(handle, trans, m, n, alpha, reinterpret_cast<const T*>(a), lda,                \
-                reinterpret_cast<const T*>(x), incx, beta, reinterpret_cast<T*>(y), incy);     \
-  }
-
-#define GPUWIRE_GEMM(function, T, Api, Index)                                                    \
-  cublasStatus_t function(cublasHandle_t handle, cublasOperation_t transa,                       \
-                          cublasOperation_t transb, Index m, Index n, Index k, const Api* alpha, \
-                          const Api* a, Index lda, const Api* b, Index ldb, const Api* beta,     \
-                          Api* c, Index ldc) {                                                   \
-    return Gemm(handle, transa, transb, m, n, k, alpha, reinterpret_cast<const T*>(a), lda,      \
-                reinterpret_cast<const T*>(b), ldb, beta, reinterpret_cast<T*>(c), ldc);         \
-  }
-
-extern "C" {
-
-GPUWIRE_BLAS_FORMS(GPUWIRE_GEMV, gemv_v2)
-GPUWIRE_BLAS_FORMS(GPUWIRE_GEMM, gemm_v2)
-
-}  // extern "C"
+GPUWIRE_BLAS(ALL, gemv_v2, 11, Gemv<T>)
+GPUWIRE_BLAS(ALL, gemvStridedBatched, 15, GemvBatch<T>)
+GPUWIRE_BLAS(ALL, gbmv_v2, 13, Gbmv<T>)
+GPUWIRE_BLAS(ALL, gemm_v2, 13, Gemm<T>)
+GPUWIRE_BLAS(COMPLEX, gemm3m, 13, Gemm<T>)
+GPUWIRE_BLAS(ALL, gemmStridedBatched, 17, GemmBatch<T>)
+GPUWIRE_BLAS_WIDTHS(cublasCgemm3mStridedBatched, std::complex<float>, 17, GemmBatch<T>)
 
 }  // namespace gpuwire::cpu::blas

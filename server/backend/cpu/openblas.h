@@ -10,6 +10,13 @@
 #include <tuple>
 #include <type_traits>
 
+// The form of a routine for the element type T. The second is for a routine whose complex forms
+// have a name of their own.
+#define GPUWIRE_CBLAS(T, name) GPUWIRE_CBLAS_OR(T, name, name)
+#define GPUWIRE_CBLAS_OR(T, real, complex)                                          \
+  ::gpuwire::cpu::openblas::Pick<T>(cblas_s##real, cblas_d##real, cblas_c##complex, \
+                                    cblas_z##complex)
+
 namespace gpuwire::cpu::openblas {
 
 // Picks among the S, D, C and Z forms of a routine.
@@ -20,7 +27,8 @@ constexpr auto Pick(S s, D d, C c, Z z) {
   return std::get<kIndex>(std::tuple(s, d, c, z));
 }
 
-// CBLAS takes real scalars by value and complex ones by address.
+// CBLAS takes real scalars by value and complex ones by address, which is good until the end of the
+// caller's full expression.
 template <typename T>
 auto Pass(const T& scalar) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -31,22 +39,10 @@ auto Pass(const T& scalar) {
 }
 
 template <typename T>
-void Axpy(int n, T alpha, const T* x, int incx, T* y, int incy) {
-  Pick<T>(cblas_saxpy, cblas_daxpy, cblas_caxpy, cblas_zaxpy)(n, Pass(alpha), x, incx, y, incy);
-}
-
-template <typename T>
-void Gemv(CBLAS_TRANSPOSE trans, int m, int n, T alpha, const T* a, int lda, const T* x, int incx,
-          T beta, T* y, int incy) {
-  Pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
-      CblasColMajor, trans, m, n, Pass(alpha), a, lda, x, incx, Pass(beta), y, incy);
-}
-
-template <typename T>
 void Gemm(CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, int m, int n, int k, T alpha, const T* a,
           int lda, const T* b, int ldb, T beta, T* c, int ldc) {
-  Pick<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
-      CblasColMajor, transa, transb, m, n, k, Pass(alpha), a, lda, b, ldb, Pass(beta), c, ldc);
+  GPUWIRE_CBLAS(T, gemm)(CblasColMajor, transa, transb, m, n, k, Pass(alpha), a, lda, b, ldb,
+                         Pass(beta), c, ldc);
 }
 
 }  // namespace gpuwire::cpu::openblas

@@ -76,6 +76,25 @@ class BlasTest extends SessionFixture {
   }
 
   @Test
+  void trianglesAndBands() {
+    cublasHandle blas = newBlas();
+    int upper = cublasFillMode.CUBLAS_FILL_MODE_UPPER;
+    int diagonal = cublasDiagType.CUBLAS_DIAG_NON_UNIT;
+    int left = cublasSideMode.CUBLAS_SIDE_LEFT;
+    Pointer x = upload(1, 2);
+    ok(JCublas2.cublasStpmv(blas, upper, CUBLAS_OP_N, diagonal, 2, upload(2, 3, 4), x, 1));
+    assertHolds(x, 8, 8);
+    Pointer a = upload(2, 99, 3, 4);
+    ok(JCublas2.cublasStrsm(blas, left, upper, CUBLAS_OP_N, diagonal, 2, 1, host(2), a, 2, x, 2));
+    assertHolds(x, 2, 4);
+    ok(JCublas2.cublasSsyrk_v2_64(blas, upper, CUBLAS_OP_N, 2, 1, host(1), x, 2, host(1), a, 2));
+    assertHolds(a, 6, 99, 11, 20);
+    Pointer y = upload(0, 0);
+    ok(JCublas2.cublasSsbmv(blas, upper, 2, 1, host(1), upload(99, 1, 2, 3), 2, x, 1, host(0), y, 1));
+    assertHolds(y, 10, 16);
+  }
+
+  @Test
   void complexScalarsHaveTheirOwnSizes() {
     cublasHandle blas = newBlas();
     Pointer y = upload(1, 1);

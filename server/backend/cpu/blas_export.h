@@ -1,0 +1,77 @@
+// Defines cuBLAS's typed functions from NVIDIA's declarations, so that no parameter list is
+// repeated here.
+
+#ifndef GPUWIRE_SERVER_BACKEND_CPU_BLAS_EXPORT_H_
+#define GPUWIRE_SERVER_BACKEND_CPU_BLAS_EXPORT_H_
+
+#include <complex>
+#include <cstddef>
+#include <tuple>
+
+#include "server/backend/cpu/blas.h"
+
+namespace gpuwire::cpu::blas {
+
+template <size_t I, typename... Parameters>
+std::tuple_element_t<I, std::tuple<Parameters...>> ParameterOf(cublasStatus_t (*)(Parameters...));
+
+// An argument as routines take it: CUDA's complex numbers become the standard library's.
+template <typename T>
+T Convert(T argument) {
+  return argument;
+}
+inline auto* Convert(cuComplex* x) { return reinterpret_cast<std::complex<float>*>(x); }
+inline auto* Convert(const cuComplex* x) { return reinterpret_cast<const std::complex<float>*>(x); }
+inline auto* Convert(cuDoubleComplex* x) { return reinterpret_cast<std::complex<double>*>(x); }
+inline auto* Convert(const cuDoubleComplex* x) {
+  return reinterpret_cast<const std::complex<double>*>(x);
+}
+
+}  // namespace gpuwire::cpu::blas
+
+// Defines the forms of `name` in `types` (REAL, COMPLEX or ALL), each with its _64 twin. They have
+// `count` parameters after the handle, and call `routine(context, parameters..., more...)`, in
+// which T is the element type.
+#define GPUWIRE_BLAS(types, name, count, ...) GPUWIRE_BLAS_##types(name, count, __VA_ARGS__)
+
+#define GPUWIRE_BLAS_REAL(name, ...)                     \
+  GPUWIRE_BLAS_WIDTHS(cublasS##name, float, __VA_ARGS__) \
+  GPUWIRE_BLAS_WIDTHS(cublasD##name, double, __VA_ARGS__)
+#define GPUWIRE_BLAS_COMPLEX(name, ...)                                \
+  GPUWIRE_BLAS_WIDTHS(cublasC##name, std::complex<float>, __VA_ARGS__) \
+  GPUWIRE_BLAS_WIDTHS(cublasZ##name, std::complex<double>, __VA_ARGS__)
+#define GPUWIRE_BLAS_ALL(...) GPUWIRE_BLAS_REAL(__VA_ARGS__) GPUWIRE_BLAS_COMPLEX(__VA_ARGS__)
+
+// The same for one function and its twin, and for one alone.
+#define GPUWIRE_BLAS_WIDTHS(function, ...) \
+  GPUWIRE_BLAS_FUNCTION(function, __VA_ARGS__) GPUWIRE_BLAS_FUNCTION(function##_64, __VA_ARGS__)
+
+#define GPUWIRE_BLAS_FUNCTION(function, Element, count, routine, ...)                             \
+  extern "C" cublasStatus_t function(                                                             \
+      cublasHandle_t handle GPUWIRE_EACH_##count(GPUWIRE_BLAS_PARAMETER, function)) {             \
+    using T = Element;                                                                            \
+    return WithHandle(handle, [&](const cublasContext& context) {                                 \
+      return routine(context GPUWIRE_EACH_##count(GPUWIRE_BLAS_ARGUMENT, function) __VA_OPT__(, ) \
+                         __VA_ARGS__);                                                            \
+    });                                                                                           \
+  }
+
+#define GPUWIRE_BLAS_PARAMETER(function, i) , decltype(ParameterOf<i>(function)) a##i
+#define GPUWIRE_BLAS_ARGUMENT(function, i) , Convert(a##i)
+
+#define GPUWIRE_EACH_4(item, x) item(x, 1) item(x, 2) item(x, 3) item(x, 4)
+#define GPUWIRE_EACH_5(item, x) GPUWIRE_EACH_4(item, x) item(x, 5)
+#define GPUWIRE_EACH_6(item, x) GPUWIRE_EACH_5(item, x) item(x, 6)
+#define GPUWIRE_EACH_7(item, x) GPUWIRE_EACH_6(item, x) item(x, 7)
+#define GPUWIRE_EACH_8(item, x) GPUWIRE_EACH_7(item, x) item(x, 8)
+#define GPUWIRE_EACH_9(item, x) GPUWIRE_EACH_8(item, x) item(x, 9)
+#define GPUWIRE_EACH_10(item, x) GPUWIRE_EACH_9(item, x) item(x, 10)
+#define GPUWIRE_EACH_11(item, x) GPUWIRE_EACH_10(item, x) item(x, 11)
+#define GPUWIRE_EACH_12(item, x) GPUWIRE_EACH_11(item, x) item(x, 12)
+#define GPUWIRE_EACH_13(item, x) GPUWIRE_EACH_12(item, x) item(x, 13)
+#define GPUWIRE_EACH_14(item, x) GPUWIRE_EACH_13(item, x) item(x, 14)
+#define GPUWIRE_EACH_15(item, x) GPUWIRE_EACH_14(item, x) item(x, 15)
+#define GPUWIRE_EACH_16(item, x) GPUWIRE_EACH_15(item, x) item(x, 16)
+#define GPUWIRE_EACH_17(item, x) GPUWIRE_EACH_16(item, x) item(x, 17)
+
+#endif  // GPUWIRE_SERVER_BACKEND_CPU_BLAS_EXPORT_H_
