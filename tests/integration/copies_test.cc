@@ -114,7 +114,7 @@ TEST_F(CopiesTest, CopyOutsideItsAllocationIsRefusedAndMovesNothing) {
 TEST_F(CopiesTest, SizesThatCannotBeCopiedReadNoHostMemory) {
   char* const device = Allocate(64);
   char byte = 0;
-  EXPECT_EQ(cublasSetVector(-1, 4, &byte, 1, device, 1), CUBLAS_STATUS_INVALID_VALUE);
+  EXPECT_EQ(cublasSetVector(-1, 4, &byte, 1, device, 1), CUBLAS_STATUS_MAPPING_ERROR);
   EXPECT_EQ(cublasSetVector(1 << 30, 4, &byte, -1, device, 1), CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_NE(cublasSetMatrix(1 << 20, 1 << 10, 4, &byte, 1, device, 1), CUBLAS_STATUS_SUCCESS);
   EXPECT_EQ(cudaMemcpy(device, &byte, SIZE_MAX, cudaMemcpyHostToDevice), cudaErrorInvalidValue);

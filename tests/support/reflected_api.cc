@@ -12,7 +12,7 @@ namespace {
 namespace protobuf = google::protobuf;
 
 // Field numbers in gRPC's reflection.proto.
-constexpr int kFileByFilename = 3, kFileContainingSymbol = 4, kListServices = 7;
+constexpr int kFileContainingSymbol = 4, kListServices = 7;
 constexpr int kFileDescriptorResponse = 4, kListServicesResponse = 6;
 // In options.proto.
 constexpr int kOperationOption = 74470;
@@ -28,14 +28,14 @@ std::vector<std::string> Reflect(Rpc& rpc, int question, const std::string& subj
   return BytesFields(found[0], 1);
 }
 
-void LoadFile(Rpc& rpc, int question, const std::string& subject, protobuf::DescriptorPool& pool) {
-  protobuf::FileDescriptorProto file;
-  const bool parsed =
-      file.ParseFromString(Reflect(rpc, question, subject, kFileDescriptorResponse).at(0));
-  for (const std::string& name : file.dependency()) {
-    if (pool.FindFileByName(name) == nullptr) LoadFile(rpc, kFileByFilename, name, pool);
+// The answer holds the symbol's file and all that it imports, in any order.
+void AddFilesOf(Rpc& rpc, const std::string& symbol, protobuf::SimpleDescriptorDatabase& files) {
+  for (const std::string& bytes :
+       Reflect(rpc, kFileContainingSymbol, symbol, kFileDescriptorResponse)) {
+    protobuf::FileDescriptorProto file, known;
+    if (!file.ParseFromString(bytes)) Abandon("reflection gave a bad file for " + symbol);
+    if (!files.FindFileByName(std::string(file.name()), &known)) files.Add(file);
   }
-  if (!parsed || pool.BuildFile(file) == nullptr) Abandon("reflection gave a bad file: " + subject);
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ ReflectedApi::ReflectedApi(const std::string& address) {
   for (const std::string& entry : Reflect(rpc, kListServices, "", kListServicesResponse)) {
     const std::string& name = services_.emplace_back(BytesFields(entry, 1).at(0));
     if (!name.starts_with("gpuwire.")) continue;
-    LoadFile(rpc, kFileContainingSymbol, name, pool_);
+    AddFilesOf(rpc, name, files_);
     const protobuf::ServiceDescriptor& service = *pool_.FindServiceByName(name);
     for (int i = 0; i < service.method_count(); ++i) {
       const protobuf::MethodDescriptor& method = *service.method(i);

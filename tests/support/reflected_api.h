@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "google/protobuf/descriptor.h"
+#include "google/protobuf/descriptor_database.h"
 #include "google/protobuf/dynamic_message.h"
 
 namespace gpuwire::test {
@@ -38,7 +39,8 @@ class ReflectedApi {
  private:
   std::vector<std::string> services_;
   std::map<std::string, Operation> operations_;
-  google::protobuf::DescriptorPool pool_;
+  google::protobuf::SimpleDescriptorDatabase files_;
+  google::protobuf::DescriptorPool pool_{&files_};
   google::protobuf::DynamicMessageFactory factory_;
 };
 

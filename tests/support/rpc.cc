@@ -59,7 +59,7 @@ std::optional<std::string> Rpc::Read() {
   if (!state_->Await()) return std::nullopt;
   grpc::Slice slice;
   if (!buffer.DumpToSingleSlice(&slice).ok()) return "";
-  return std::string(slice.begin(), slice.end());
+  return std::string(reinterpret_cast<const char*>(slice.begin()), slice.size());
 }
 
 grpc::Status Rpc::Finish() {
