@@ -6,7 +6,7 @@ source scripts/relocating.sh
 output="$(dirname "$BUILD")/gpu-bundle"
 tree="$SCRATCH/bundle"
 programs=(tests/{conformance_test,client_test,protocol_test,probe,sgemm_bench} examples/multiply)
-java_modules=java.base,java.logging,java.management,java.naming,jdk.management,jdk.unsupported
+java_modules=java.base,java.logging,java.management,java.naming,jdk.management,jdk.unsupported,jdk.zipfs
 
 add_tests() {
   local file files=("${programs[@]}" tests/libgpuwire_faults.so)

@@ -10,11 +10,17 @@ check() {
   "${@:2}" || failed+=("$1")
 }
 
-# Each file is checked as the build compiles it, with the headers of the build's compiler.
+# Each file is checked as the build compiles it, with GCC's headers: the toolchain has none of
+# Clang's. Clang cannot read GCC's vector intrinsics, so Abseil is made to do without them.
 tidy() {
-  printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 clang-tidy -p "$BUILD" --quiet \
-    --extra-arg=--gcc-install-dir="$(dirname "$("$CXX" -print-libgcc-file-name)")" \
-    --extra-arg=--sysroot="$("$CXX" -print-sysroot)" --extra-arg=-fno-caret-diagnostics
+  local flags=(
+    --gcc-install-dir="$(dirname "$("$CXX" -print-libgcc-file-name)")"
+    --sysroot="$("$CXX" -print-sysroot)"
+    -idirafter"$("$CXX" -print-file-name=include)"
+    -U__SSE__ -U__SSE2__ -fno-caret-diagnostics
+  )
+  printf '%s\n' "$@" |
+    xargs -P "$(nproc)" -n 1 clang-tidy -p "$BUILD" --quiet "${flags[@]/#/--extra-arg=}"
 }
 
 build_cpp gpuwire_generated gpuwire_session_proto
