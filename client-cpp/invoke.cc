@@ -103,7 +103,7 @@ int& LastRuntimeError() { return ThreadState::Current().last_error; }
 
 const char* AskForErrorString(int status) {
   ThreadState& thread = ThreadState::Current();
-  if (thread.session().connection() == nullptr) return nullptr;
+  if (thread.session().connection() == nullptr || !thread.session().Connect().ok()) return nullptr;
   const uint64_t slot = wire::ToSlot(status);
   Request request(wire::Functions()[helper::kGetErrorString], &slot);
   uint64_t text = 0;

@@ -1,9 +1,17 @@
 #include "client-cpp/session_core.h"
 
+#include <pthread.h>
+
 #include "client-cpp/log.h"
 #include "client-cpp/settings.h"
 
 namespace gpuwire::client {
+namespace {
+
+// Set in the child only, which has lost the threads of gRPC and of its sessions.
+bool forked = false;
+
+}  // namespace
 
 SessionCore& SessionCore::Default() {
   static const auto& session = *new std::shared_ptr(std::make_shared<SessionCore>(Options()));
@@ -20,7 +28,11 @@ bool SessionCore::Configure(Options options) {
 }
 
 absl::StatusOr<Connection*> SessionCore::Connect() {
+  if (forked)
+    return absl::FailedPreconditionError("a child of fork cannot use gpuwire until it calls exec");
   if (Connection* connection = connected_) return connection;
+  static const int kWatching = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  if (kWatching != 0) return absl::ErrnoToStatus(kWatching, "pthread_atfork");
   const std::scoped_lock lock(mutex_);
   if (connection_ != nullptr) return connection_.get();
   const auto start = std::chrono::steady_clock::now();

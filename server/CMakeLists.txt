@@ -20,6 +20,7 @@ add_executable(
   worker/run_copy.cc
   worker/run_function.cc
   worker/scheduler.cc
+  worker/staging.cc
   worker/transfers.cc)
 target_link_libraries(
   gpuwire-worker PRIVATE gpuwire_cuda_headers gpuwire_log gpuwire_session_proto gpuwire_wire
@@ -33,6 +34,7 @@ target_link_libraries(gpuwire_gateway_options PUBLIC absl::statusor absl::string
 add_executable(
   gpuwired
   gateway/main.cc
+  gateway/method_table.cc
   gateway/relay.cc
   gateway/server.cc
   gateway/service.cc

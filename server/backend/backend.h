@@ -13,11 +13,16 @@
 // The functions that the worker calls on its own account. Every backend must have them.
 #define GPUWIRE_CORE_FUNCTIONS(X) \
   X(cudaDeviceGetAttribute)       \
+  X(cudaEventCreateWithFlags)     \
+  X(cudaEventDestroy)             \
+  X(cudaEventQuery)               \
+  X(cudaEventRecord)              \
   X(cudaFree)                     \
   X(cudaGetDeviceCount)           \
   X(cudaGetDeviceProperties)      \
   X(cudaGetErrorString)           \
   X(cudaGetLastError)             \
+  X(cudaHostAlloc)                \
   X(cudaMalloc)                   \
   X(cudaMemGetInfo)               \
   X(cudaMemcpy)                   \

@@ -46,7 +46,7 @@ std::unique_ptr<grpc::Server> Listen(Service& service, const std::string& addres
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
-  builder.RegisterService(&service);
+  service.RegisterWith(builder);
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   // A second server on the same port must fail, not take every other connection.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);

@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "gpuwire/v1/session.pb.h"
-#include "grpcpp/support/method_handler.h"
 #include "proto/wire/grpc_bytes.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/spec.h"
@@ -15,13 +14,8 @@ namespace {
 
 using absl::StrCat;
 using grpc::ByteBuffer;
-using grpc::internal::RpcMethod;
-using grpc::internal::RpcServiceMethod;
-using Kind = Sessions::Kind;
 
-grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.raw_code()), std::string(status.message())};
-}
+using Kind = Sessions::Kind;
 
 absl::StatusOr<uint32_t> AgreeOnVersion(const v1::Hello& hello) {
   const uint32_t version = std::min(hello.max_version(), wire::kMaxVersion);
@@ -52,40 +46,18 @@ std::string WelcomeMessage(uint32_t version, const Session& session, const Optio
 
 Service::Service(Sessions& sessions, std::vector<std::string> devices)
     : sessions_(sessions), devices_(std::move(devices)) {
-  AddStream(wire::kRunMethod, &Service::Run);
-  AddStream(wire::kTransferMethod, &Service::Transfer);
-  AddUnary(wire::kOpenSessionMethod,
-           [this](Context& context, const std::string&) { return OpenSession(context); });
-  AddUnary(wire::kCloseSessionMethod,
-           [this](Context& context, const std::string&) { return CloseSession(context); });
-  AddUnary(wire::kGetServerInfoMethod,
-           [this](Context&, const std::string&) { return GetServerInfo(); });
+  methods_.AddStream(wire::kRunMethod, std::bind_front(&Service::Run, this));
+  methods_.AddStream(wire::kTransferMethod, std::bind_front(&Service::Transfer, this));
+  methods_.AddUnary(wire::kOpenSessionMethod,
+                    [this](Context& context, const std::string&) { return OpenSession(context); });
+  methods_.AddUnary(wire::kCloseSessionMethod,
+                    [this](Context& context, const std::string&) { return CloseSession(context); });
+  methods_.AddUnary(wire::kGetServerInfoMethod,
+                    [this](Context&, const std::string&) { return GetServerInfo(); });
   for (const wire::OperationSpec& operation : wire::Operations()) {
-    AddUnary(operation.method, std::bind_front(&Service::CallOperation, this, operation.id));
+    methods_.AddUnary(operation.method,
+                      std::bind_front(&Service::CallOperation, this, operation.id));
   }
-}
-
-// These two do what gRPC's generated services do, with bytes for messages.
-
-void Service::AddUnary(const char* method, UnaryHandler handler) {
-  auto run = [handler = std::move(handler)](Service*, Context* context, const ByteBuffer* request,
-                                            ByteBuffer* response) {
-    absl::StatusOr<std::string> result = handler(*context, wire::ToString(*request));
-    if (result.ok()) *response = wire::ToBuffer(std::move(*result));
-    return ToGrpc(result.status());
-  };
-  AddMethod(new RpcServiceMethod(
-      method, RpcMethod::NORMAL_RPC,
-      new grpc::internal::RpcMethodHandler<Service, ByteBuffer, ByteBuffer>(std::move(run), this)));
-}
-
-void Service::AddStream(const char* method, StreamHandler handler) {
-  auto run = [handler](Service* service, Context* context, ServerStream* stream) {
-    return ToGrpc((service->*handler)(*context, *stream));
-  };
-  AddMethod(new RpcServiceMethod(
-      method, RpcMethod::BIDI_STREAMING,
-      new grpc::internal::BidiStreamingHandler<Service, ByteBuffer, ByteBuffer>(run, this)));
 }
 
 absl::StatusOr<std::shared_ptr<Session>> Service::FindSession(Kind kind, const Context& context) {

@@ -3,30 +3,25 @@
 #ifndef GPUWIRE_SERVER_GATEWAY_SERVICE_H_
 #define GPUWIRE_SERVER_GATEWAY_SERVICE_H_
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "grpcpp/impl/service_type.h"
-#include "server/gateway/relay.h"
+#include "server/gateway/method_table.h"
 #include "server/gateway/sessions.h"
 
 namespace gpuwire::gateway {
 
-// Each RPC runs on a thread of its own. `sessions` must outlive the server.
-class Service : public grpc::Service {
+// It and `sessions` must outlive the server.
+class Service {
  public:
   Service(Sessions& sessions, std::vector<std::string> devices);
 
+  void RegisterWith(grpc::ServerBuilder& builder) { methods_.RegisterWith(builder); }
+
  private:
   using Context = grpc::ServerContext;
-  // From a request's bytes to the response's.
-  using UnaryHandler = std::function<absl::StatusOr<std::string>(Context&, std::string)>;
-  using StreamHandler = absl::Status (Service::*)(Context&, ServerStream&);
 
-  void AddUnary(const char* method, UnaryHandler handler);
-  void AddStream(const char* method, StreamHandler handler);
   absl::StatusOr<std::shared_ptr<Session>> FindSession(Sessions::Kind kind, const Context& context);
 
   absl::Status Run(Context& context, ServerStream& stream);
@@ -38,6 +33,7 @@ class Service : public grpc::Service {
 
   Sessions& sessions_;
   const std::vector<std::string> devices_;
+  MethodTable methods_;
 };
 
 }  // namespace gpuwire::gateway

@@ -62,12 +62,16 @@ class Copy {
     return {invocation_.operation().BadCopyStatus(), std::move(detail)};
   }
 
-  // The host side is pageable, so even an asynchronous upload has taken its bytes on return.
   bool Upload(uint64_t offset, std::string_view data) {
-    rows_.ForEachPiece(offset, data.size(), [&](wire::Rows::Piece piece) {
-      Move(device_ + piece.pitched, rows_.pitch(), data.data() + piece.packed, piece.width, piece,
-           cudaMemcpyHostToDevice);
-    });
+    const auto enqueue = [&](const char* bytes) {
+      rows_.ForEachPiece(offset, data.size(), [&](wire::Rows::Piece piece) {
+        Move(device_ + piece.pitched, rows_.pitch(), bytes + piece.packed, piece.width, piece,
+             cudaMemcpyHostToDevice);
+      });
+      return status_;
+    };
+    status_ = asynchronous_ ? invocation_.session().staging.Upload(data, stream_, enqueue)
+                            : enqueue(data.data());
     return status_ == cudaSuccess;
   }
 

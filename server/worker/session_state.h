@@ -10,13 +10,14 @@
 #include "server/backend/backend.h"
 #include "server/worker/device_memory.h"
 #include "server/worker/objects.h"
+#include "server/worker/staging.h"
 #include "server/worker/transfers.h"
 
 namespace gpuwire::worker {
 
 struct SessionState {
   SessionState(const Backend& backend, Transfers& transfers, uint64_t memory_limit)
-      : backend(backend), transfers(transfers), memory(memory_limit) {
+      : backend(backend), transfers(transfers), memory(memory_limit), staging(backend) {
     for (const wire::FunctionSpec& function : wire::Functions()) {
       functions.push_back(backend.Find(function.name));
     }
@@ -27,6 +28,7 @@ struct SessionState {
   std::vector<void*> functions;  // Indexed like wire::Functions(). Null if the backend lacks it.
   ObjectTable objects;
   DeviceMemory memory;
+  Staging staging;
 };
 
 }  // namespace gpuwire::worker

@@ -1,5 +1,6 @@
 // One order across threads, in which no thread holds another up.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -91,6 +92,32 @@ TEST_F(ThreadsTest, CallsGoOnBesideALargeUpload) {
   };
   ExpectOthersGoOn(gate, StartCall(thread_, upload));
   EXPECT_TRUE(Download(device, kLarge, held_.stream) == bytes);
+}
+
+TEST_F(ThreadsTest, CallsGoOnAfterAnAsynchronousUploadIntoABusyStream) {
+  char* const device = Allocate(8 * kMiB);
+  for (const size_t size : {kKiB, 200 * kKiB, 8 * kMiB}) {
+    Upload(device, Bytes(size), held_.stream);
+    const Gate gate(server_);
+    EXPECT_OK(held_.Scale(gate.hold_stream()));
+    gate.AwaitVisitor();
+    Bytes bytes = Pattern(size, size);
+    EXPECT_OK(cudaMemcpyAsync(device, bytes.data(), size, cudaMemcpyHostToDevice, held_.stream));
+    bytes.assign(size, 0);
+    EXPECT_OK(thread_.Run([&] { return cudaStreamSynchronize(free_.stream); }));
+    EXPECT_EQ(cudaStreamQuery(held_.stream), cudaErrorNotReady);
+    gate.Release();
+    EXPECT_TRUE(Download(device, size, held_.stream) == Pattern(size, size));
+  }
+}
+
+TEST_F(ThreadsTest, ChildOfForkGetsAStatusInsteadOfHanging) {
+  const pid_t child = fork();
+  if (child == 0) _exit(cudaDeviceSynchronize());
+  int status = 0;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(WEXITSTATUS(status), cudaErrorNoDevice);
+  EXPECT_OK(cudaDeviceSynchronize());
 }
 
 TEST_F(ThreadsTest, CallsGoOnBesideALargeDownload) {

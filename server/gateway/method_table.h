@@ -1,0 +1,44 @@
+// gRPC methods whose messages are plain bytes.
+
+#ifndef GPUWIRE_SERVER_GATEWAY_METHOD_TABLE_H_
+#define GPUWIRE_SERVER_GATEWAY_METHOD_TABLE_H_
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "grpcpp/impl/service_type.h"
+#include "grpcpp/server_builder.h"
+#include "server/gateway/relay.h"
+
+namespace gpuwire::gateway {
+
+// It must outlive the server. Each RPC runs on a thread of its own.
+class MethodTable {
+ public:
+  // From a request's bytes to the response's.
+  using Unary = std::function<absl::StatusOr<std::string>(grpc::ServerContext&, std::string)>;
+  using Stream = std::function<absl::Status(grpc::ServerContext&, ServerStream&)>;
+
+  // `method` is a literal such as "/package.Service/Method".
+  void AddUnary(const char* method, Unary handler);
+  void AddStream(const char* method, Stream handler);
+
+  void RegisterWith(grpc::ServerBuilder& builder);
+
+ private:
+  struct Service : grpc::Service {
+    using grpc::Service::AddMethod;
+  };
+
+  Service& ServiceOf(std::string_view method);
+
+  // Reflection lists one name for each grpc::Service.
+  std::map<std::string_view, Service> services_;
+};
+
+}  // namespace gpuwire::gateway
+
+#endif  // GPUWIRE_SERVER_GATEWAY_METHOD_TABLE_H_

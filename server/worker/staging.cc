@@ -1,0 +1,55 @@
+#include "server/worker/staging.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "proto/wire/protocol.h"
+
+namespace gpuwire::worker {
+namespace {
+
+constexpr size_t kBufferedBytes = 64 << 10;  // CUDA puts this much into the stream itself.
+constexpr size_t kSlabBytes = wire::kChunkBytes;
+constexpr size_t kSlabs = 32;
+
+}  // namespace
+
+cudaError_t Staging::Upload(std::string_view data, cudaStream_t stream,
+                            absl::FunctionRef<cudaError_t(const char*)> enqueue) {
+  std::list<Slab> taken;
+  if (data.size() > kBufferedBytes && data.size() <= kSlabBytes) taken = Take();
+  if (taken.empty()) return enqueue(data.data());
+
+  // An event belongs to one device, so each use has a new one.
+  Slab& slab = taken.front();
+  cudaError_t status = backend_.cudaEventCreateWithFlags(&slab.done, cudaEventDisableTiming);
+  if (status != cudaSuccess) return status;
+  std::ranges::copy(data, slab.memory);
+  status = enqueue(slab.memory);
+  const cudaError_t recorded = backend_.cudaEventRecord(slab.done, stream);
+  if (recorded != cudaSuccess) backend_.cudaStreamSynchronize(stream);
+
+  const std::scoped_lock lock(mutex_);
+  slabs_.splice(slabs_.end(), taken);
+  return status != cudaSuccess ? status : recorded;
+}
+
+std::list<Staging::Slab> Staging::Take() {
+  const std::scoped_lock lock(mutex_);
+  void* memory = nullptr;
+  if (!std::exchange(allocated_, true) &&
+      backend_.cudaHostAlloc(&memory, kSlabs * kSlabBytes, cudaHostAllocPortable) == cudaSuccess) {
+    for (size_t i = 0; i < kSlabs; ++i)
+      slabs_.push_back({static_cast<char*>(memory) + (i * kSlabBytes)});
+  }
+  const auto free = std::ranges::find_if(slabs_, [&](const Slab& slab) {
+    return slab.done == nullptr || backend_.cudaEventQuery(slab.done) == cudaSuccess;
+  });
+  std::list<Slab> taken;
+  if (free == slabs_.end()) return taken;
+  if (free->done != nullptr) backend_.cudaEventDestroy(std::exchange(free->done, nullptr));
+  taken.splice(taken.end(), slabs_, free);
+  return taken;
+}
+
+}  // namespace gpuwire::worker

@@ -1,0 +1,43 @@
+// Pinned memory through which asynchronous uploads go. From pageable memory the backend may wait
+// for the stream, and an upload that has returned to its caller would then hold up every thread.
+
+#ifndef GPUWIRE_SERVER_WORKER_STAGING_H_
+#define GPUWIRE_SERVER_WORKER_STAGING_H_
+
+#include <list>
+#include <mutex>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "server/backend/backend.h"
+
+namespace gpuwire::worker {
+
+// Thread-safe. It allocates at first use, and keeps its memory until the process ends.
+class Staging {
+ public:
+  explicit Staging(const Backend& backend) : backend_(backend) {}
+
+  // Calls `enqueue` with a copy of `data` that lasts until `stream` has done what was enqueued. If
+  // `data` is small enough for the backend to buffer, or there is no room, that is `data` itself.
+  cudaError_t Upload(std::string_view data, cudaStream_t stream,
+                     absl::FunctionRef<cudaError_t(const char*)> enqueue);
+
+ private:
+  struct Slab {
+    char* memory = nullptr;
+    cudaEvent_t done = nullptr;  // Null if it is free.
+  };
+
+  // Gives one slab, or none.
+  std::list<Slab> Take();
+
+  const Backend& backend_;
+  std::mutex mutex_;
+  bool allocated_ = false;
+  std::list<Slab> slabs_;  // The least recently used first.
+};
+
+}  // namespace gpuwire::worker
+
+#endif  // GPUWIRE_SERVER_WORKER_STAGING_H_
