@@ -25,7 +25,8 @@ bool StoreStructs(const wire::FieldSpec& field, std::string_view response, char*
   uint64_t count = 0;
   wire::ForEachEntry(response, field.number, [&](std::string_view entry) {
     ok = ok && count < capacity &&
-         wire::DecodeStruct(*field.c_struct, entry, to + (count++ * field.c_struct->size));
+         wire::DecodeStruct(*field.c_struct, entry, to + (count * field.c_struct->size));
+    ++count;
   });
   return ok;
 }

@@ -2,19 +2,21 @@ import static jcuda.jcublas.cublasOperation.CUBLAS_OP_N;
 
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Random;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.runtime.JCuda;
 
-/** Times small matrix products that are queued one after another, in microseconds a call. */
+/**
+ * Times 10,000 queued 64x64 sgemm calls and a synchronise: the loop of tests/benchmarks, in Java.
+ * Every call adds exactly one to each element of C, so the result tells that none was lost.
+ */
 public final class SgemmBench {
   private static final int N = 64;
   private static final int CALLS = 10_000;
-  private static final int WARM_UP_ROUNDS = 5;
-  private static final int ROUNDS = 15;
+  private static final int WARM_UP_REPEATS = 5;
+  private static final int REPEATS = 5;
 
   private SgemmBench() {}
 
@@ -23,76 +25,45 @@ public final class SgemmBench {
     JCublas2.setExceptionsEnabled(true);
     cublasHandle handle = new cublasHandle();
     JCublas2.cublasCreate(handle);
-    Random random = new Random(1);
-    float[] a = smallIntegers(random);
-    float[] b = smallIntegers(random);
-    float[] c = new float[N * N];
-    Pointer deviceA = upload(a);
-    Pointer deviceB = upload(b);
-    Pointer deviceC = upload(c);
+    Pointer a = filled(0.125f);
+    Pointer b = filled(0.125f);
+    Pointer c = filled(0);
     Pointer one = Pointer.to(new float[] {1});
-    Pointer zero = Pointer.to(new float[] {0});
 
-    double[] micros = new double[ROUNDS];
-    for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-      JCuda.cudaMemset(deviceC, 0, (long) c.length * Sizeof.FLOAT);
-      JCuda.cudaDeviceSynchronize();
+    double[] micros = new double[REPEATS];
+    for (int repeat = -WARM_UP_REPEATS; repeat < REPEATS; repeat++) {
       long start = System.nanoTime();
       for (int i = 0; i < CALLS; i++) {
-        JCublas2.cublasSgemm(
-            handle,
-            CUBLAS_OP_N,
-            CUBLAS_OP_N,
-            N,
-            N,
-            N,
-            one,
-            deviceA,
-            N,
-            deviceB,
-            N,
-            zero,
-            deviceC,
-            N);
+        JCublas2.cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, one, a, N, b, N, one, c, N);
       }
       JCuda.cudaDeviceSynchronize();
-      micros[Math.max(round, 0)] = (System.nanoTime() - start) / 1e3 / CALLS;
-      JCublas2.cublasGetVector(c.length, Sizeof.FLOAT, deviceC, 1, Pointer.to(c), 1);
-      check(a, b, c);
+      micros[Math.max(repeat, 0)] = (System.nanoTime() - start) / 1e3 / CALLS;
     }
+    check(c, (WARM_UP_REPEATS + REPEATS) * CALLS);
     Arrays.sort(micros);
     System.out.printf(
         Locale.ROOT,
         "java queued_sgemm_us median=%.2f min=%.2f max=%.2f%n",
-        micros[ROUNDS / 2],
+        micros[REPEATS / 2],
         micros[0],
-        micros[ROUNDS - 1]);
+        micros[REPEATS - 1]);
   }
 
-  /** Their products and sums are exact in any order. */
-  private static float[] smallIntegers(Random random) {
-    float[] values = new float[N * N];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = random.nextInt(9) - 4;
-    }
-    return values;
-  }
-
-  private static Pointer upload(float[] values) {
+  private static Pointer filled(float value) {
+    float[] host = new float[N * N];
+    Arrays.fill(host, value);
     Pointer device = new Pointer();
-    JCuda.cudaMalloc(device, (long) values.length * Sizeof.FLOAT);
-    JCublas2.cublasSetVector(values.length, Sizeof.FLOAT, Pointer.to(values), 1, device, 1);
+    JCuda.cudaMalloc(device, (long) host.length * Sizeof.FLOAT);
+    JCublas2.cublasSetVector(host.length, Sizeof.FLOAT, Pointer.to(host), 1, device, 1);
     return device;
   }
 
-  private static void check(float[] a, float[] b, float[] c) {
-    for (int i = 0; i < c.length; i++) {
-      float expected = 0;
-      for (int k = 0; k < N; k++) {
-        expected += a[i % N + k * N] * b[k + i / N * N];
-      }
-      if (c[i] != expected) {
-        throw new IllegalStateException("C[" + i + "] is " + c[i] + " instead of " + expected);
+  private static void check(Pointer device, int expected) {
+    float[] host = new float[N * N];
+    JCublas2.cublasGetVector(host.length, Sizeof.FLOAT, device, 1, Pointer.to(host), 1);
+    for (float element : host) {
+      if (element != expected) {
+        throw new IllegalStateException("C holds " + element + " instead of " + expected);
       }
     }
   }

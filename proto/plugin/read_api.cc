@@ -178,17 +178,28 @@ class ApiReader {
     return field;
   }
 
+  // Takes the handle kind, or the size rule, that an option gives. False if it is absent.
+  static bool TakeKind(v1::HandleKind kind, Field& field) {
+    field.kind = kind;
+    return kind != v1::HANDLE_KIND_UNSPECIFIED;
+  }
+
+  bool TakeSize(const std::string& rule, Field& field) {
+    field.size = ReadRule(rule);
+    return !rule.empty();
+  }
+
   Role ReadRequestRole(const pb::FieldOptions& options, Field& field) {
-    if ((field.kind = options.GetExtension(v1::uses)) != 0) return Role::kUses;
-    if ((field.kind = options.GetExtension(v1::creates)) != 0) return Role::kCreates;
-    if ((field.kind = options.GetExtension(v1::destroys)) != 0) return Role::kDestroys;
-    if ((field.kind = options.GetExtension(v1::changes).kind()) != 0) {
+    if (TakeKind(options.GetExtension(v1::uses), field)) return Role::kUses;
+    if (TakeKind(options.GetExtension(v1::creates), field)) return Role::kCreates;
+    if (TakeKind(options.GetExtension(v1::destroys), field)) return Role::kDestroys;
+    if (TakeKind(options.GetExtension(v1::changes).kind(), field)) {
       field.setting = Intern(api_.settings, options.GetExtension(v1::changes).setting());
       return Role::kChanges;
     }
-    if ((field.size = ReadRule(options.GetExtension(v1::spans)))) return Role::kSpans;
-    if ((field.size = ReadRule(options.GetExtension(v1::host_in)))) return Role::kHostIn;
-    if ((field.size = ReadRule(options.GetExtension(v1::scalar).size()))) {
+    if (TakeSize(options.GetExtension(v1::spans), field)) return Role::kSpans;
+    if (TakeSize(options.GetExtension(v1::host_in), field)) return Role::kHostIn;
+    if (TakeSize(options.GetExtension(v1::scalar).size(), field)) {
       field.on_device = ReadRule(options.GetExtension(v1::scalar).on_device());
       return Role::kScalar;
     }
@@ -197,9 +208,9 @@ class ApiReader {
   }
 
   Role ReadResponseRole(const pb::FieldOptions& options, Field& field) {
-    if ((field.kind = options.GetExtension(v1::uses)) != 0) return Role::kHandleOutput;
-    if ((field.size = ReadRule(options.GetExtension(v1::allocates)))) return Role::kAllocates;
-    if ((field.size = ReadRule(options.GetExtension(v1::host_out).capacity()))) {
+    if (TakeKind(options.GetExtension(v1::uses), field)) return Role::kHandleOutput;
+    if (TakeSize(options.GetExtension(v1::allocates), field)) return Role::kAllocates;
+    if (TakeSize(options.GetExtension(v1::host_out).capacity(), field)) {
       field.filled = ReadRule(options.GetExtension(v1::host_out).filled());
       return Role::kHostOut;
     }

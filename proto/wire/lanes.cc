@@ -28,7 +28,7 @@ absl::StatusOr<int> Lanes::CreateFile() {
       fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0) {
     return file;
   }
-  const absl::Status status = absl::ErrnoToStatus(errno, "cannot create shared memory");
+  absl::Status status = absl::ErrnoToStatus(errno, "cannot create shared memory");
   if (file >= 0) close(file);
   return status;
 }

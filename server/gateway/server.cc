@@ -66,7 +66,7 @@ absl::Status WritePortFile(const std::string& path, int port) {
   file << port << "\n";
   file.close();
   if (file && std::rename(temporary.c_str(), path.c_str()) == 0) return absl::OkStatus();
-  const absl::Status status = absl::ErrnoToStatus(errno, "--port_file: cannot write " + path);
+  absl::Status status = absl::ErrnoToStatus(errno, "--port_file: cannot write " + path);
   std::remove(temporary.c_str());
   return status;
 }

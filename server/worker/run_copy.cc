@@ -23,7 +23,8 @@ class Copy {
         rows_(rows),
         device_(wire::FromSlot<char*>(invocation.value(bulk_.device).number)),
         asynchronous_(invocation.value(bulk_.asynchronous).number != 0),
-        stream_(static_cast<cudaStream_t>(invocation.native(bulk_.stream))) {}
+        stream_(asynchronous_ ? static_cast<cudaStream_t>(invocation.native(bulk_.stream))
+                              : nullptr) {}
 
   Outcome Run() {
     const uint64_t size = rows_.packed_size();
@@ -70,12 +71,15 @@ class Copy {
       });
       return status_;
     };
-    status_ = asynchronous_ ? invocation_.session().staging.Upload(data, stream_, enqueue)
-                            : enqueue(data.data());
+    Staging& staging = invocation_.session().staging;
+    status_ = asynchronous_ ? staging.Upload(data, stream_, enqueue)
+                            : staging.UploadPageable(data, stream_, enqueue);
     return status_ == cudaSuccess;
   }
 
+  // It waits for the stream first: see Staging::UploadPageable.
   bool Download(uint64_t offset, uint64_t size, char* data) {
+    status_ = backend_.cudaStreamSynchronize(stream_);
     rows_.ForEachPiece(offset, size, [&](wire::Rows::Piece piece) {
       Move(data + piece.packed, piece.width, device_ + piece.pitched, rows_.pitch(), piece,
            cudaMemcpyDeviceToHost);

@@ -14,11 +14,10 @@ constexpr size_t kSlabs = 32;
 
 }  // namespace
 
-cudaError_t Staging::Upload(std::string_view data, cudaStream_t stream,
-                            absl::FunctionRef<cudaError_t(const char*)> enqueue) {
+cudaError_t Staging::Upload(std::string_view data, cudaStream_t stream, Enqueue enqueue) {
   std::list<Slab> taken;
   if (data.size() > kBufferedBytes && data.size() <= kSlabBytes) taken = Take();
-  if (taken.empty()) return enqueue(data.data());
+  if (taken.empty()) return UploadPageable(data, stream, enqueue);
 
   // An event belongs to one device, so each use has a new one.
   Slab& slab = taken.front();
@@ -32,6 +31,13 @@ cudaError_t Staging::Upload(std::string_view data, cudaStream_t stream,
   const std::scoped_lock lock(mutex_);
   slabs_.splice(slabs_.end(), taken);
   return status != cudaSuccess ? status : recorded;
+}
+
+cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
+                                    Enqueue enqueue) const {
+  const cudaError_t status =
+      data.size() > kBufferedBytes ? backend_.cudaStreamSynchronize(stream) : cudaSuccess;
+  return status == cudaSuccess ? enqueue(data.data()) : status;
 }
 
 std::list<Staging::Slab> Staging::Take() {

@@ -16,12 +16,17 @@ namespace gpuwire::worker {
 // Thread-safe. It allocates at first use, and keeps its memory until the process ends.
 class Staging {
  public:
+  using Enqueue = absl::FunctionRef<cudaError_t(const char*)>;
+
   explicit Staging(const Backend& backend) : backend_(backend) {}
 
   // Calls `enqueue` with a copy of `data` that lasts until `stream` has done what was enqueued. If
-  // `data` is small enough for the backend to buffer, or there is no room, that is `data` itself.
-  cudaError_t Upload(std::string_view data, cudaStream_t stream,
-                     absl::FunctionRef<cudaError_t(const char*)> enqueue);
+  // there is no room, it does what UploadPageable does.
+  cudaError_t Upload(std::string_view data, cudaStream_t stream, Enqueue enqueue);
+
+  // Calls `enqueue` with `data` itself, once the backend will take it without waiting for `stream`.
+  // While a pageable copy waits, CUDA holds up those of all other threads.
+  cudaError_t UploadPageable(std::string_view data, cudaStream_t stream, Enqueue enqueue) const;
 
  private:
   struct Slab {

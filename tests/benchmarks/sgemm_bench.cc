@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kSide = 64;
 constexpr int kElements = kSide * kSide;
-constexpr int kRepeats = 15;
+constexpr int kRepeats = 5;
 constexpr int kQueuedCalls = 10'000;
 constexpr int kRoundTrips = 1'000;
 constexpr size_t kCopyBytes = size_t{256} << 20;

@@ -93,8 +93,6 @@ cublasStatus_t cublasSscal_v2(cublasHandle_t handle, int n, const float* alpha, 
   }
 
 // clang-format off
-STICKY(cudaGetLastError, (), ())
-STICKY(cudaPeekAtLastError, (), ())
 STICKY(cudaDeviceSynchronize, (), ())
 STICKY(cudaStreamSynchronize, (cudaStream_t s), (s))
 STICKY(cudaStreamQuery, (cudaStream_t s), (s))

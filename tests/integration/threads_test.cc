@@ -211,7 +211,9 @@ TEST_F(ThreadsTest, ShortLivedThreadsLeaveNothingBehind) {
   EXPECT_LT(InspectWorker(free_).heap_bytes - before.heap_bytes, kThreads * 16);
   for (size_t i = 0; i < processes.size(); ++i) {
     constexpr int kPooled = 32;
-    EXPECT_LE(ThreadCount(processes[i]), counts[i].first + kPooled) << "process " << i;
+    // A stream's thread in the CPU backend lingers for a moment.
+    EXPECT_TRUE(Eventually([&] { return ThreadCount(processes[i]) <= counts[i].first + kPooled; }))
+        << "process " << i << " has " << ThreadCount(processes[i]) << " threads";
     EXPECT_LE(DescriptorCount(processes[i]), counts[i].second + 4) << "process " << i;
   }
 }

@@ -81,6 +81,11 @@ final class CallStream {
     return link.ready;
   }
 
+  /** Completes when the link's thread has done what it is busy with. */
+  CompletableFuture<Void> idle() {
+    return CompletableFuture.runAsync(() -> {}, link::execute);
+  }
+
   CompletableFuture<Welcome> welcomed() {
     return welcome;
   }

@@ -19,6 +19,8 @@ final class Handshake {
   /** For one that has answered to start a worker, which may have to wake a GPU. */
   private static final Duration WELCOME_TIMEOUT = Duration.ofSeconds(60);
 
+  private static final int SLICES = 20;
+
   private Handshake() {}
 
   static CallStream open(Settings settings) throws Unreachable {
@@ -32,12 +34,32 @@ final class Handshake {
               .setMaxVersion(VERSION)
               .setClient("gpuwire-jcuda 0.1.0")
               .build());
+      allowForSlowStart(stream);
       await(settings, stream.connected(), deadline);
       check(settings, await(settings, stream.welcomed(), start + WELCOME_TIMEOUT.toNanos()));
       return stream;
     } catch (Unreachable e) {
       stream.close(e.getMessage());
       throw e;
+    }
+  }
+
+  /**
+   * On a busy machine, loading gRPC's classes can take all of the timeout. So the server gets half
+   * of it in any case, counted only while the link's thread has nothing else to do.
+   */
+  private static void allowForSlowStart(CallStream stream) {
+    long slice = CONNECT_TIMEOUT.toNanos() / 2 / SLICES;
+    for (int i = 0; i < SLICES; i++) {
+      stream.idle().join();
+      try {
+        Waiting.forResult(stream.connected(), System.nanoTime() + slice);
+        return;
+      } catch (ExecutionException e) {
+        return; // The caller reports it.
+      } catch (TimeoutException e) {
+        // Another slice.
+      }
     }
   }
 
