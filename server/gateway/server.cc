@@ -46,7 +46,7 @@ std::unique_ptr<grpc::Server> Listen(Service& service, const std::string& addres
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
-  builder.RegisterService(&service);
+  service.RegisterWith(builder);
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   // A second server on the same port must fail, not take every other connection.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
@@ -66,7 +66,7 @@ absl::Status WritePortFile(const std::string& path, int port) {
   file << port << "\n";
   file.close();
   if (file && std::rename(temporary.c_str(), path.c_str()) == 0) return absl::OkStatus();
-  const absl::Status status = absl::ErrnoToStatus(errno, "--port_file: cannot write " + path);
+  absl::Status status = absl::ErrnoToStatus(errno, "--port_file: cannot write " + path);
   std::remove(temporary.c_str());
   return status;
 }

@@ -1,5 +1,6 @@
 // One order across threads, in which no thread holds another up.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -93,6 +94,32 @@ TEST_F(ThreadsTest, CallsGoOnBesideALargeUpload) {
   EXPECT_TRUE(Download(device, kLarge, held_.stream) == bytes);
 }
 
+TEST_F(ThreadsTest, CallsGoOnAfterAnAsynchronousUploadIntoABusyStream) {
+  char* const device = Allocate(8 * kMiB);
+  for (const size_t size : {kKiB, 200 * kKiB, 8 * kMiB}) {
+    Upload(device, Bytes(size), held_.stream);
+    const Gate gate(server_);
+    EXPECT_OK(held_.Scale(gate.hold_stream()));
+    gate.AwaitVisitor();
+    Bytes bytes = Pattern(size, size);
+    EXPECT_OK(cudaMemcpyAsync(device, bytes.data(), size, cudaMemcpyHostToDevice, held_.stream));
+    bytes.assign(size, 0);
+    EXPECT_OK(thread_.Run([&] { return cudaStreamSynchronize(free_.stream); }));
+    EXPECT_EQ(cudaStreamQuery(held_.stream), cudaErrorNotReady);
+    gate.Release();
+    EXPECT_TRUE(Download(device, size, held_.stream) == Pattern(size, size));
+  }
+}
+
+TEST_F(ThreadsTest, ChildOfForkGetsAStatusInsteadOfHanging) {
+  const pid_t child = fork();
+  if (child == 0) _exit(cudaDeviceSynchronize());
+  int status = 0;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(WEXITSTATUS(status), cudaErrorNoDevice);
+  EXPECT_OK(cudaDeviceSynchronize());
+}
+
 TEST_F(ThreadsTest, CallsGoOnBesideALargeDownload) {
   char* const device = Allocate(kLarge);
   const Bytes bytes = Pattern(kLarge, 1);
@@ -184,7 +211,9 @@ TEST_F(ThreadsTest, ShortLivedThreadsLeaveNothingBehind) {
   EXPECT_LT(InspectWorker(free_).heap_bytes - before.heap_bytes, kThreads * 16);
   for (size_t i = 0; i < processes.size(); ++i) {
     constexpr int kPooled = 32;
-    EXPECT_LE(ThreadCount(processes[i]), counts[i].first + kPooled) << "process " << i;
+    // A stream's thread in the CPU backend lingers for a moment.
+    EXPECT_TRUE(Eventually([&] { return ThreadCount(processes[i]) <= counts[i].first + kPooled; }))
+        << "process " << i << " has " << ThreadCount(processes[i]) << " threads";
     EXPECT_LE(DescriptorCount(processes[i]), counts[i].second + 4) << "process " << i;
   }
 }
