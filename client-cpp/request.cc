@@ -79,6 +79,9 @@ Outcome Request::DescribeField(int i) {
     case Role::kOutput:
     case Role::kHandleOutput:
       return DescribeHostMemory(i, field.nullable && slots_[i] == 0 ? 0 : 1);
+    case Role::kOverwrites:  // Only a reply can bring a result to the host.
+      judged_by_shape_ &= sizes_[operation_.Overwritten(field)] == 0;
+      return {};
     case Role::kNumber:
     case Role::kFrees:
     case Role::kReturned:

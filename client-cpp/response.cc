@@ -53,6 +53,11 @@ bool StoreResponse(const Request& request, std::string_view response, bool chunk
       if (chunked) continue;
       if (!rows || value.bytes.size() != rows->packed_size()) return false;
       rows->Unpack(value.bytes.data(), 0, value.bytes.size(), to);
+    } else if (field.role == Role::kOverwrites) {
+      const int scalar = operation.Overwritten(field);
+      to = wire::FromSlot<char*>(request.slot(scalar));
+      ok = value.bytes.size() == (to == nullptr ? 0 : request.size(scalar));
+      if (ok) value.bytes.copy(to, value.bytes.size());
     } else if (field.c_struct != nullptr) {
       ok = StoreStructs(field, response, to, capacity);
     } else if (field.role == Role::kHostOut) {

@@ -17,8 +17,10 @@ class OperationChecker {
     Require(operation_.id != 0, "it has no id");
     Require(operation_.fields.size() <= wire::kMaxFields, "it has too many fields");
     Require(!operation_.functions.empty(), "it has no function");
+    const size_t overwritten =
+        std::ranges::count(operation_.fields, Role::kOverwrites, &Field::role);
     Require(operation_.mode != Mode::kPipelined ||
-                operation_.fields.size() == operation_.request_fields,
+                operation_.fields.size() == operation_.request_fields + overwritten,
             "it has results, so it cannot be pipelined");
     int previous = 0;
     for (size_t i = 0; i < operation_.fields.size(); ++i) {
@@ -54,14 +56,19 @@ class OperationChecker {
     const bool array = field.role == Role::kHostIn || field.role == Role::kHostOut;
     const bool bulk = field.role == Role::kUpload || field.role == Role::kDownload;
     const bool bytes = field.type == Type::kBytes;
-    Require((!field.repeated || array) && (!bytes || bulk || field.role == Role::kReturned),
+    const bool overwrites = field.role == Role::kOverwrites;
+    const Field& first = operation_.fields[operation_.FindField(field.name)];
+    Require(!overwrites || (first.role == Role::kScalar && first.name == field.name),
+            field.name + " overwrites no scalar of the request");
+    Require((!field.repeated || array) &&
+                (!bytes || bulk || overwrites || field.role == Role::kReturned),
             field.name + " is a host array with no size rule");
-    Require(array == field.repeated && (!bulk || bytes) &&
+    Require(array == field.repeated && (!(bulk || overwrites) || bytes) &&
                 (field.type == Type::kMessage) ==
                     (field.role == Role::kScalar || !field.c_struct.empty()),
             field.name + " has a type that does not suit its role");
     const bool effect = field.role == Role::kCreates || field.role == Role::kDestroys ||
-                        field.role == Role::kChanges || field.selects_device;
+                        field.role == Role::kChanges || field.selects_device || overwrites;
     const bool live = field.role == Role::kAllocates || field.role == Role::kFrees ||
                       field.role == Role::kHandleOutput || field.role == Role::kDownload;
     Require(!(effect || live) || operation_.mode != Mode::kRemembered,

@@ -31,6 +31,7 @@ std::string ParameterType(const Api& api, const Operation& operation, const Func
     return StrCat(JavaStructClass(api.libraries.at(operation.library), field.c_struct),
                   field.repeated ? "[]" : "");
   }
+  if (function.wide && function.java_long_result && operation.Overwrites(field)) return "long[]";
   const bool widened = field.type == Type::kSint64 && function.wide && !function.java_narrow;
   std::string number = widened ? "long" : JavaPrimitive(field.type);
   if (IsPlainNumber(operation, index)) return number;

@@ -20,10 +20,10 @@ using absl::Substitute;
 constexpr std::array kModes = {"", "WAITS", "SYNCHRONIZES", "PIPELINED", "REMEMBERED"};
 constexpr std::array kTypes = {"INT32", "UINT32", "INT64",  "UINT64", "SINT64",
                                "BOOL",  "FLOAT",  "DOUBLE", "BYTES",  "MESSAGE"};
-constexpr std::array kRoles = {"NUMBER",    "USES",     "CREATES",  "DESTROYS",
-                               "CHANGES",   "SPANS",    "FREES",    "SCALAR",
-                               "HOST_IN",   "UPLOAD",   "OUTPUT",   "HANDLE_OUTPUT",
-                               "ALLOCATES", "HOST_OUT", "DOWNLOAD", "RETURNED"};
+constexpr std::array kRoles = {"NUMBER",   "USES",          "CREATES",   "DESTROYS", "CHANGES",
+                               "SPANS",    "FREES",         "SCALAR",    "HOST_IN",  "UPLOAD",
+                               "OUTPUT",   "HANDLE_OUTPUT", "ALLOCATES", "HOST_OUT", "DOWNLOAD",
+                               "RETURNED", "OVERWRITES"};
 
 class TableWriter {
  public:
@@ -75,16 +75,30 @@ $4}
       if (!(field.*rule) || field.role == Role::kSpans) continue;
       StrAppend(&cases, "        case ", i, " -> ", Expression(operation, field.*rule), ";\n");
     }
+    return SwitchMethod(StrCat("long ", name, "(int field, RuleInputs in)"), cases);
+  }
+
+  static std::string OverwrittenMethod(const Operation& operation) {
+    std::string cases;
+    for (size_t i = 0; i < operation.fields.size(); ++i) {
+      const Field& field = operation.fields[i];
+      if (field.role != Role::kOverwrites) continue;
+      StrAppend(&cases, "        case ", i, " -> ", operation.FindField(field.name), ";\n");
+    }
+    return SwitchMethod("int overwritten(int field)", cases);
+  }
+
+  static std::string SwitchMethod(std::string_view signature, std::string_view cases) {
     if (cases.empty()) return {};
     return Substitute(R"(
     @Override
-    protected long $0(int field, RuleInputs in) {
+    protected $0 {
       return switch (field) {
 $1        default -> 0;
       };
     }
 )",
-                      name, cases);
+                      signature, cases);
   }
 
   std::string CopyMethods(const Operation& operation) const {
@@ -167,12 +181,13 @@ $2      return s;
     private $0() {
       super($1, Mode.$2, /* needsAlignment= */ $3, /* requestFields= */ $4$5);
     }
-$6$7$8  }
+$6$7$8$9  }
 )",
                       operation.name, operation.id, kModes.at(static_cast<size_t>(operation.mode)),
                       !operation.bulk && !operation.checks_bounds, operation.request_fields, fields,
                       RuleMethod(operation, "size", &Field::size),
-                      RuleMethod(operation, "onDevice", &Field::on_device), CopyMethods(operation));
+                      RuleMethod(operation, "onDevice", &Field::on_device), CopyMethods(operation),
+                      OverwrittenMethod(operation));
   }
 
   const Api& api_;

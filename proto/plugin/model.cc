@@ -20,6 +20,12 @@ int Operation::FindField(std::string_view field_name) const {
   return found == fields.end() ? -1 : static_cast<int>(found - fields.begin());
 }
 
+bool Operation::Overwrites(const Field& scalar) const {
+  return std::ranges::any_of(fields, [&](const Field& field) {
+    return field.role == Role::kOverwrites && field.name == scalar.name;
+  });
+}
+
 int Api::FindTrait(std::string_view name) const {
   const auto found = std::ranges::find(traits, name);
   return found == traits.end() ? -1 : static_cast<int>(found - traits.begin());

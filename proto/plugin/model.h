@@ -88,6 +88,7 @@ struct Function {
   std::string helper;  // Empty for a public function.
   bool wide = false;
   bool java_narrow = false;
+  bool java_long_result = false;
   std::vector<Argument> arguments;
   // By field index. Every function of an operation fixes the same fields, some to zero.
   std::map<int, uint64_t> fixed;
@@ -96,6 +97,8 @@ struct Function {
 struct Operation {
   // The first field of that name, ignoring case and underscores, or -1.
   int FindField(std::string_view field_name) const;
+  // Whether a field of the response holds the new bytes of this one.
+  bool Overwrites(const Field& scalar) const;
 
   std::string name;
   std::string method;  // As gRPC names it.

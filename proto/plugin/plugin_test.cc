@@ -97,6 +97,11 @@ TEST(Plugin, RefusesToPipelineAnOperationWithResults) {
               HasSubstr("cannot be pipelined"));
 }
 
+TEST(Plugin, RefusesToOverwriteWhatIsNoScalar) {
+  EXPECT_EQ(Problem("int32 status = 1;", "int32 status = 1; bytes x = 2 [(overwrites) = true];"),
+            "Swap: x overwrites no scalar of the request");
+}
+
 TEST(Plugin, RefusesFunctionsThatTheWorkerCouldNotTellApart) {
   EXPECT_THAT(Problem("\"SD\"", "\"SS\""), HasSubstr("no fixed field tells cublasSswap_v2"));
 }

@@ -214,6 +214,7 @@ class ApiReader {
       field.filled = ReadRule(options.GetExtension(v1::host_out).filled());
       return Role::kHostOut;
     }
+    if (options.GetExtension(v1::overwrites)) return Role::kOverwrites;
     if (options.GetExtension(v1::returned)) return Role::kReturned;
     return options.HasExtension(v1::bulk) ? Role::kDownload : Role::kOutput;
   }
@@ -259,6 +260,7 @@ class ApiReader {
     Function base;
     base.helper = family.helper();
     base.java_narrow = family.java_narrow();
+    base.java_long_result = family.java_long_result();
     for (const std::string& name :
          SplitList(family.arguments().empty() ? options.arguments() : family.arguments())) {
       base.arguments.push_back({name, NeedField(operation, name)});

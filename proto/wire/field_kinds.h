@@ -12,6 +12,8 @@ namespace gpuwire::wire {
 inline constexpr size_t kMaxFields = 48;  // In a request and its response together.
 inline constexpr size_t kMaxTraits = 8;
 
+inline constexpr size_t kMaxScalarBytes = 48;
+
 inline constexpr int kStreamKind = 1;  // HANDLE_KIND_STREAM
 inline constexpr uint64_t kPerThreadStream = 2;
 
@@ -50,6 +52,7 @@ enum class Role : uint8_t {
   kHostOut,
   kDownload,
   kReturned,
+  kOverwrites,  // The new bytes of the request's scalar of the same name.
 };
 
 constexpr uint32_t RoleBit(Role role) { return 1U << static_cast<int>(role); }

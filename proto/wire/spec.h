@@ -130,6 +130,8 @@ struct OperationSpec {
   int Search(Role role) const;
   // Whether a call can be answered from its shape.
   bool has_shape() const { return mode == Mode::kPipelined || mode == Mode::kRemembered; }
+  // The scalar that a field with Role::kOverwrites names.
+  int Overwritten(const FieldSpec& field) const { return Find(field.name); }
   // The status of a bulk copy that has a bad side.
   int BadCopyStatus() const;
 

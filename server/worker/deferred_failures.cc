@@ -45,8 +45,9 @@ void DeferredFailures::Record(uint64_t thread, const wire::LibrarySpec& library,
   if (entries_.size() > kMostEntries) entries_.pop_front();
 }
 
-std::optional<DeferredFailures::Report> DeferredFailures::Take(
-    uint64_t thread, uint64_t seen, const wire::OperationSpec& operation) {
+std::optional<DeferredFailures::Report> DeferredFailures::Take(uint64_t thread, uint64_t seen,
+                                                               const wire::OperationSpec& operation,
+                                                               bool reads_back) {
   // A function that returns no status has no way to report one.
   if (operation.Find(wire::Role::kReturned) >= 0) return std::nullopt;
   const std::scoped_lock lock(mutex_);
@@ -54,8 +55,7 @@ std::optional<DeferredFailures::Report> DeferredFailures::Take(
       entries_, [&](const Entry& entry) { return entry.thread == thread && !entry.owner_knows; });
   const auto foreign = std::ranges::find_if(
       entries_, [&](const Entry& entry) { return entry.thread != thread && entry.number > seen; });
-  const bool synchronizes = operation.mode == wire::Mode::kSynchronizes;
-  const auto entry = own != entries_.end() || !synchronizes ? own : foreign;
+  const auto entry = own != entries_.end() || !reads_back ? own : foreign;
   if (entry == entries_.end()) return std::nullopt;
   if (entry == own) own->owner_knows = true;
   // Its own failure does not stand in for another thread's, which its next synchronise reports.

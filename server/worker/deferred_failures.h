@@ -26,8 +26,10 @@ class DeferredFailures {
   void Record(uint64_t thread, const wire::LibrarySpec& library, const char* function,
               const Outcome& outcome);
 
-  // The failure, if any, that a waiting call of `operation` must report instead of running.
-  std::optional<Report> Take(uint64_t thread, uint64_t seen, const wire::OperationSpec& operation);
+  // The failure, if any, that a waiting call of `operation` must report instead of running. Only
+  // one that reads back reports those of other threads.
+  std::optional<Report> Take(uint64_t thread, uint64_t seen, const wire::OperationSpec& operation,
+                             bool reads_back);
 
  private:
   struct Entry {

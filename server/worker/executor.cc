@@ -46,7 +46,9 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
   Ending ending = {.device = call.device()};
   if (std::optional<DeferredFailures::Report> report =
-          waits ? failures_.Take(call.thread(), call.failures_seen(), operation) : std::nullopt) {
+          waits ? failures_.Take(call.thread(), call.failures_seen(), operation,
+                                 ReadsBack(operation, call.request()))
+                : std::nullopt) {
     ending.outcome = std::move(report->outcome);
     ending.failures_seen = report->seen;
     if (sticky_error_ != 0 && operation.library == &wire::kRuntimeLibrary) {

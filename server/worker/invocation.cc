@@ -19,6 +19,17 @@ using wire::Role;
 
 Invocation::~Invocation() { Unlock(); }
 
+bool ReadsBack(const wire::OperationSpec& operation, std::string_view request) {
+  if (operation.mode == wire::Mode::kSynchronizes) return true;
+  if (operation.Find(Role::kOverwrites) < 0) return false;
+  wire::Value values[wire::kMaxFields];
+  return wire::DecodeFields(request, operation.request(), values) &&
+         std::ranges::any_of(operation.response(), [&](const FieldSpec& field) {
+           return field.role == Role::kOverwrites &&
+                  !values[operation.Overwritten(field)].bytes.empty();
+         });
+}
+
 Outcome Invocation::Check(std::string_view request) {
   if (request.size() > wire::kMaxRequestBytes) {
     return Refuse(Failure::kInvalidValue,
@@ -133,10 +144,15 @@ Outcome Invocation::CheckScalars() {
       return Refuse(Failure::kInvalidValue, StrCat(field.name, " has ", value.bytes.size(),
                                                    " bytes instead of ", field.size(*this)));
     }
+    if (value.bytes.size() > wire::kMaxScalarBytes) {
+      return Refuse(Failure::kNotSupported, StrCat(field.name, " is too large for a scalar"));
+    }
     if (!value.bytes.empty() || value.number != 0) continue;
-    // Some functions crash on a null scalar, but all accept one when they have nothing to do.
-    for (size_t j = 0; j < operation_.request_fields; ++j) {
-      if (operation_.fields[j].role == Role::kSpans && Extent(static_cast<int>(j)) != 0) {
+    // Some functions crash on a null scalar, but all accept one when they have nothing to do. One
+    // that gives a result always has something to do.
+    for (size_t j = 0; j < operation_.fields.size(); ++j) {
+      const Role role = operation_.fields[j].role;
+      if (role == Role::kOverwrites || (role == Role::kSpans && Extent(static_cast<int>(j)) != 0)) {
         return Refuse(Failure::kInvalidValue, StrCat(field.name, " is null"));
       }
     }

@@ -102,6 +102,9 @@ class Invocation final : public wire::RuleInputs {
   std::string response_;
 };
 
+// Whether a call is a synchronise, or brings results of queued work to the host.
+bool ReadsBack(const wire::OperationSpec& operation, std::string_view request);
+
 // The three ways to run an operation are this, RunCopy and CallSpec::irregular.
 Outcome RunFunction(Invocation& invocation);
 Outcome RunCopy(Invocation& invocation);

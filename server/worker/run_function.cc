@@ -57,7 +57,7 @@ class FunctionCall {
  private:
   // Room for one number, pointer or scalar.
   struct alignas(16) Cell {
-    char bytes[16];
+    char bytes[wire::kMaxScalarBytes];
   };
 
   int field_count() const { return static_cast<int>(operation_.fields.size()); }
@@ -215,6 +215,10 @@ class FunctionCall {
       }
     } else if (field.role == Role::kHostOut) {
       wire::AppendArray(response, field.number, field.type, array, count);
+    } else if (field.role == Role::kOverwrites) {
+      const int scalar = operation_.Overwritten(field);
+      const size_t size = invocation_.value(scalar).bytes.size();
+      if (size != 0) wire::AppendBytes(response, field.number, {cells_[scalar].bytes, size});
     } else if (field.type != wire::Type::kBytes) {
       wire::AppendNumber(response, field.number, field.type, invocation_.value(i).number);
     } else if (result_ != 0) {

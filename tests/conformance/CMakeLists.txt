@@ -11,6 +11,7 @@ add_executable(
   blas_general_test.cc
   blas_matrix_test.cc
   blas_reference.cc
+  blas_result_test.cc
   blas_support.cc
   blas_transfer_test.cc
   blas_triangle_test.cc

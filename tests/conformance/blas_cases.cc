@@ -127,6 +127,8 @@ void CaseTest::ForEachCase(std::initializer_list<Routine> routines,
         const bool every_mode = i < 2 && !start.form.wide;
         if (!every_mode && j != (i == 0 ? 0 : modes.size() - 1)) continue;
         Call call = modes[j];
+        // cuBLAS takes it with host scalars and unit increments, but not in every case.
+        if (call.trans == CUBLAS_OP_CONJG && i != 0) continue;
         const auto [m, n, k, kl, ku, incx, incy, count] = kSizes[i];
         std::tie(call.m, call.n, call.k, call.kl, call.ku, call.incx, call.incy, call.count) =
             std::tie(m, n, k, kl, ku, incx, incy, count);

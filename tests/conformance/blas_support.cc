@@ -32,9 +32,12 @@ Elements RoutineTest::RandomElements(int64_t count) {
   return elements;
 }
 
-Address RoutineTest::Scalar(Complex value) {
-  if (scalars_on_device_) return Make({value}).data();
-  host_arrays_.push_back(std::make_unique<HostArray>(GetParam().doubles(), Flatten({value})));
+Address RoutineTest::Scalars(const Values& values) {
+  if (scalars_on_device_) {
+    return device_arrays_.emplace_back(std::make_unique<DeviceArray>(GetParam().doubles(), values))
+        ->data();
+  }
+  host_arrays_.push_back(std::make_unique<HostArray>(GetParam().doubles(), values));
   return host_arrays_.back()->data();
 }
 

@@ -43,6 +43,13 @@ struct BlasForm {
 std::vector<BlasForm> AllBlasForms();
 void PrintTo(const BlasForm& form, std::ostream* out);
 
+// The length of two vectors, and their increments.
+struct Steps {
+  int n;
+  int incx;
+  int incy;
+};
+
 class BlasTest : public DeviceTest {
  protected:
   void Open() override { EXPECT_OK(cublasCreate(&handle_)); }
@@ -73,15 +80,18 @@ class RoutineTest : public BlasTest, public testing::WithParamInterface<BlasForm
   Operand MakeRandom(int64_t count) { return Make(RandomElements(count)); }
 
   // Puts a scalar where the handle's pointer mode expects it.
-  Address Scalar(Complex value);
+  Address Scalar(Complex value) { return Scalars(Flatten({value})); }
+  // The same for real numbers in a row.
+  Address Scalars(const Values& values);
 
   void SetPointerMode(cublasPointerMode_t mode);
+  [[nodiscard]] bool scalars_on_device() const { return scalars_on_device_; }
 
   static testing::AssertionResult Holds(const Operand& operand, const Elements& expected);
 
- private:
   static Values Flatten(const Elements& elements);
 
+ private:
   bool scalars_on_device_ = false;
   std::vector<std::unique_ptr<HostArray>> host_arrays_;
   std::vector<std::unique_ptr<DeviceArray>> device_arrays_;

@@ -101,12 +101,6 @@ struct Scal {
   }
 };
 
-struct Steps {
-  int n;
-  int incx;
-  int incy;
-};
-
 TEST_P(BlasVectors, AxpyAddsAMultiple) {
   for (const auto mode : {CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE}) {
     SetPointerMode(mode);

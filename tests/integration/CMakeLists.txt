@@ -10,6 +10,7 @@ gpuwire_unit_test(
           handles_test.cc
           lost_session_test.cc
           memory_test.cc
+          results_test.cc
           threads_test.cc
           waits_test.cc
   LIBRARIES gpuwire_client_fixture gpuwire_test_server ${CMAKE_DL_LIBS})

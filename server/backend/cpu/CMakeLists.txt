@@ -10,6 +10,7 @@ add_library(
   blas_handle.cc
   blas_matrix.cc
   blas_rank_update.cc
+  blas_reduction.cc
   blas_rotation.cc
   blas_symmetric.cc
   blas_triangular.cc

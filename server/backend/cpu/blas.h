@@ -53,6 +53,19 @@ cublasStatus_t CheckOperands(size_t element_size, std::initializer_list<const vo
 cublasStatus_t CheckVectors(size_t element_size, int64_t n, const void* x, int64_t incx,
                             const void* y, int64_t incy);
 
+// Scalars need not be aligned.
+template <typename T>
+T Load(const void* source) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), source, sizeof value);
+  return value;
+}
+
+template <typename T>
+void Store(const T& value, void* target) {
+  std::memcpy(target, &value, sizeof value);
+}
+
 // alpha or beta. One on the host is copied at once; one on the device is read by the kernel.
 template <typename T>
 class Scalar {
@@ -62,22 +75,16 @@ class Scalar {
     if (context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
       device_ = source;
     } else {
-      value_ = Load(source);
+      value_ = Load<T>(source);
     }
   }
 
   [[nodiscard]] bool IsKnownToBe(T value) const { return device_ == nullptr && value_ == value; }
 
   // For kernels only.
-  [[nodiscard]] T Read() const { return device_ == nullptr ? value_ : Load(device_); }
+  [[nodiscard]] T Read() const { return device_ == nullptr ? value_ : Load<T>(device_); }
 
  private:
-  static T Load(const void* source) {
-    T value;
-    std::memcpy(static_cast<void*>(&value), source, sizeof value);
-    return value;
-  }
-
   const void* device_ = nullptr;
   T value_{};
 };

@@ -28,11 +28,12 @@ cublasStatus_t Geam(const cublasContext& context, cublasOperation_t operation_a,
   arguments.Leading(ldb, transb == CblasNoTrans ? m : n,
                     "ldb is less than the rows of B, or than 1");
   arguments.Leading(ldc, m, "ldc is less than m, or than 1");
-  arguments.Require((a != c || (transa == CblasNoTrans && lda == ldc)) &&
-                        (b != c || (transb == CblasNoTrans && ldb == ldc)),
-                    "an input that is also C is transposed, or has another leading dimension");
   GPUWIRE_CPU_TRY(arguments.status());
   if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
+  if ((a == c && (transa != CblasNoTrans || lda != ldc)) ||
+      (b == c && (transb != CblasNoTrans || ldb != ldc))) {
+    return InvalidValue("an input that is also C is transposed, or has another leading dimension");
+  }
   if (alpha_at == nullptr || beta_at == nullptr) return InvalidValue("alpha or beta is null");
   const Scalar<T> alpha(context, alpha_at);
   const Scalar<T> beta(context, beta_at);

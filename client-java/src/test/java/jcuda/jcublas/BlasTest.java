@@ -90,7 +90,9 @@ class BlasTest extends SessionFixture {
     ok(JCublas2.cublasSsyrk_v2_64(blas, upper, CUBLAS_OP_N, 2, 1, host(1), x, 2, host(1), a, 2));
     assertHolds(a, 6, 99, 11, 20);
     Pointer y = upload(0, 0);
-    ok(JCublas2.cublasSsbmv(blas, upper, 2, 1, host(1), upload(99, 1, 2, 3), 2, x, 1, host(0), y, 1));
+    ok(
+        JCublas2.cublasSsbmv(
+            blas, upper, 2, 1, host(1), upload(99, 1, 2, 3), 2, x, 1, host(0), y, 1));
     assertHolds(y, 10, 16);
   }
 

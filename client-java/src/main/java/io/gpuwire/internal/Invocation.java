@@ -2,6 +2,7 @@ package io.gpuwire.internal;
 
 import java.io.UncheckedIOException;
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
 import jcuda.PointerAccess;
 
 /**
@@ -53,7 +54,8 @@ public final class Invocation {
     if (!spec.nullable() && (!library.passesNulls || spec.role() == Role.CREATES)) {
       Library.requireParameter(value, name, function);
     }
-    objects[field] = value;
+    boolean scalarInArray = spec.role() == Role.SCALAR && value instanceof long[];
+    objects[field] = scalarInArray ? Pointer.to((long[]) value) : value;
     names[field] = name;
     if (value instanceof NativePointerObject object) {
       numbers[field] =

@@ -42,6 +42,11 @@ public abstract class Operation {
     return 0;
   }
 
+  /** The scalar whose new bytes a response's field holds. */
+  protected int overwritten(int field) {
+    return 0;
+  }
+
   /** How a copy's bytes lie in host memory. */
   protected Rows rows(RuleInputs in) {
     return new Rows(0, 0, 0);

@@ -52,6 +52,8 @@ final class Outputs {
         case OUTPUT -> storeOne(field, response, target);
         case HOST_OUT -> storeArray(call, i, response);
         case DOWNLOAD -> storeBytes(request, response.value(field.number()));
+        case OVERWRITES ->
+            storeScalar(request, call.operation.overwritten(i), response.value(field.number()));
         case RETURNED -> result = Result.returning(response.value(field.number()));
         default -> {}
       }
@@ -99,10 +101,22 @@ final class Outputs {
     if (bulk == null || request.isChunked()) {
       return;
     }
-    if (value.bytes.size() != bulk.size) {
-      throw new UncheckedIOException(
-          new IOException("it has " + value.bytes.size() + " bytes instead of " + bulk.size));
+    bulk.move(0, exactly(bulk.size, value), 0, value.bytes.size());
+  }
+
+  private static void storeScalar(Request request, int scalar, Value value) throws Refusal {
+    HostMemory memory = request.hostResult(scalar);
+    if (memory != null) {
+      byte[] bytes = exactly(request.size(scalar), value);
+      memory.move(0, bytes, 0, bytes.length, /* store= */ true);
     }
-    bulk.move(0, value.bytes.toByteArray(), 0, value.bytes.size());
+  }
+
+  private static byte[] exactly(long size, Value value) {
+    if (value.bytes.size() != size) {
+      throw new UncheckedIOException(
+          new IOException("it has " + value.bytes.size() + " bytes instead of " + size));
+    }
+    return value.bytes.toByteArray();
   }
 }

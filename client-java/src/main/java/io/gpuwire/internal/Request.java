@@ -50,6 +50,7 @@ final class Request implements RuleInputs {
         case SCALAR -> addScalar(i);
         case HOST_IN -> addArray(i);
         case UPLOAD, DOWNLOAD -> addBulk(i, inlineBytes);
+        case OVERWRITES -> addResult(call.operation.overwritten(i));
         default -> Outputs.checkRoom(call, i);
       }
     }
@@ -146,6 +147,18 @@ final class Request implements RuleInputs {
       writer.hostScalar(field, value);
       words.add(1);
     }
+  }
+
+  /** Where a scalar that the call overwrites lies in host memory. Null if it is not there. */
+  HostMemory hostResult(int scalar) throws Refusal {
+    Pointer pointer = (Pointer) call.objects[scalar];
+    return PointerAccess.isHost(pointer)
+        ? HostMemory.forWriting(pointer, call.names[scalar], size(scalar))
+        : null;
+  }
+
+  private void addResult(int scalar) throws Refusal {
+    hasShape &= hostResult(scalar) == null; // Only a reply can bring it to the host.
   }
 
   private void addArray(int field) throws Refusal {

@@ -19,5 +19,6 @@ public enum Role {
   ALLOCATES,
   HOST_OUT,
   DOWNLOAD,
-  RETURNED
+  RETURNED,
+  OVERWRITES
 }
