@@ -1,11 +1,15 @@
 #include "server/gateway/server.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -59,17 +63,38 @@ std::unique_ptr<grpc::Server> Listen(Service& service, const std::string& addres
   return builder.BuildAndStart();
 }
 
-// By renaming, so that whoever waits for the file never reads half of it.
-absl::Status WritePortFile(const std::string& path, int port) {
-  const std::string temporary = path + ".tmp";
-  std::ofstream file(temporary);
-  file << port << "\n";
-  file.close();
-  if (file && std::rename(temporary.c_str(), path.c_str()) == 0) return absl::OkStatus();
-  absl::Status status = absl::ErrnoToStatus(errno, "--port_file: cannot write " + path);
-  std::remove(temporary.c_str());
-  return status;
-}
+// Removes the file again when the server stops. A pipe, a device or a link is only written to.
+class PortFile {
+ public:
+  explicit PortFile(std::string path) : path_(std::move(path)) {
+    struct stat info = {};
+    ours_ = !path_.empty() && (lstat(path_.c_str(), &info) != 0 || S_ISREG(info.st_mode));
+  }
+  PortFile(const PortFile&) = delete;
+  PortFile& operator=(const PortFile&) = delete;
+  ~PortFile() {
+    if (written_ && ours_) unlink(path_.c_str());
+  }
+
+  // By renaming, so that whoever waits for the file never reads half of it.
+  absl::Status Write(int port) {
+    if (path_.empty()) return absl::OkStatus();
+    const std::string first = ours_ ? path_ + ".tmp" : path_;
+    std::ofstream file(first);
+    file << port << "\n";
+    file.close();
+    written_ = file && (!ours_ || std::rename(first.c_str(), path_.c_str()) == 0);
+    if (written_) return absl::OkStatus();
+    absl::Status status = absl::ErrnoToStatus(errno, "--port_file: cannot write " + path_);
+    if (ours_) unlink(first.c_str());
+    return status;
+  }
+
+ private:
+  const std::string path_;
+  bool ours_ = false;
+  bool written_ = false;
+};
 
 }  // namespace
 
@@ -102,14 +127,15 @@ absl::Status Serve(const Options& options, const std::string& listen,
                  ":", port, " with the ", options.backend,
                  " backend: ", absl::StrJoin(*devices, ", ")));
 
-  absl::Status status = port_file.empty() ? absl::OkStatus() : WritePortFile(port_file, port);
+  PortFile ready(port_file);
+  absl::Status status = ready.Write(port);
   const timespec period = {.tv_sec = 0, .tv_nsec = 500'000'000};
   while (status.ok() && sigtimedwait(&stop_signals, nullptr, &period) < 0) sessions.CloseIdle();
 
   server->GetHealthCheckService()->Shutdown();
   sessions.CloseAll();
   server->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
-  if (status.ok() && !port_file.empty()) std::remove(port_file.c_str());
+
   return status;
 }
 

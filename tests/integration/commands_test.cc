@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 
 #include <chrono>
+#include <csignal>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -92,6 +94,21 @@ TEST(FlagsTest, ServerRefusesBadOnes) {
     Process server("bin/gpuwired", {"--backend=cpu", "--listen=127.0.0.1:0", flag});
     EXPECT_EQ(server.Wait(), 1) << flag;
     EXPECT_THAT(server.errors(), HasSubstr(word)) << flag;
+  }
+}
+
+TEST(FlagsTest, PortFileGoesWithTheServerButALinkStays) {
+  const TemporaryFolder folder;
+  std::filesystem::create_symlink("target", folder.path() + "/link");
+  for (const std::string name : {"link", "plain"}) {
+    const std::string path = folder.path() + "/" + name;
+    Process server("bin/gpuwired",
+                   {"--backend=cpu", "--listen=127.0.0.1:0", "--port_file=" + path});
+    ASSERT_TRUE(Eventually([&] { return ReadFile(path).ends_with("\n"); }));
+    server.Signal(SIGTERM);
+    EXPECT_EQ(server.Wait(), 0);
+    EXPECT_EQ(std::filesystem::exists(path), name == "link");
+    EXPECT_EQ(std::filesystem::is_symlink(path), name == "link");
   }
 }
 
