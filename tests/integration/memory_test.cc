@@ -121,6 +121,15 @@ TEST_F(MemoryLimitTest, BoundsEachSessionApart) {
   EXPECT_OK(cudaMalloc(&second, 64 * kMiB));
 }
 
+TEST_F(MemoryLimitTest, CollisionsCostNoneOfIt) {
+  if (Backend() != "cpu")
+    GTEST_SKIP() << "CUDA's own addresses can be avoided only by holding them";
+  char* const landmark = Allocate(32 * kMiB);
+  ASSERT_OK(cudaFree(landmark));
+  const HostMemory host(landmark, 4096 * kMiB);
+  for (int i = 0; i < 2; ++i) EXPECT_FALSE(host.Overlaps(Allocate(32 * kMiB), 32 * kMiB));
+}
+
 TEST_F(MemoryLimitTest, HoldsWhenThreadsRace) {
   std::atomic<int> granted = 0;
   InParallel(16, [&](int) {
