@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "gpuwire/v1/session.pb.h"
 #include "server/log.h"
+#include "server/worker/calls.h"
 #include "server/worker/lifeline.h"
 
 namespace gpuwire::worker {
@@ -25,6 +26,17 @@ bool IsSticky(int status) {
   return std::ranges::count(kSticky, status) != 0;
 }
 
+// CUDA's own default. Selecting a device creates its context, so that is done only when needed.
+thread_local int current_device = 0;
+
+// Whether it can make a call fail checks that it has passed.
+bool Upsets(const wire::OperationSpec& operation) {
+  using wire::Role;
+  constexpr uint32_t kRoles =
+      RoleBit(Role::kChanges) | RoleBit(Role::kDestroys) | RoleBit(Role::kFrees);
+  return (operation.roles & kRoles) != 0 || kCalls[operation.first_function].irregular != nullptr;
+}
+
 void Describe(const Outcome& outcome, v1::CallStatus& status) {
   status.set_code(outcome.status);
   status.set_detail(outcome.detail);
@@ -40,6 +52,10 @@ const wire::OperationSpec& OperationOf(const v1::Call& call) {
 }
 
 }  // namespace
+
+void Executor::Announce(const v1::Call& call) {
+  if (Upsets(OperationOf(call))) ready_calls_.BeginUpset();
+}
 
 void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   const wire::OperationSpec& operation = OperationOf(call);
@@ -57,6 +73,7 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   } else {
     Run(sequence, call, operation, ending);
   }
+  if (Upsets(operation)) ready_calls_.EndUpset();
   if (call.chunked()) session_.transfers.Close(sequence);
   if (waits || call.chunked() || !ending.outcome.ok()) Respond(sequence, call, ending);
 }
@@ -64,16 +81,26 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
 void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::OperationSpec& operation,
                    Ending& ending) {
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
+  const ReadyCalls::Key key = {call.operation(), call.device(), call.request()};
+  ReadyCalls::Entry* ready = call.delivery() == v1::DELIVERY_PIPELINED && OnlyQueuesWork(operation)
+                                 ? ready_calls_.PlaceOf(key)
+                                 : nullptr;
+  if (ready != nullptr) {
+    if (ready_calls_.Holds(*ready, key) && Repeat(call, ready->call, ending)) return;
+    ready->era = 0;
+  }
   Invocation invocation(session_, operation,
                         {.sequence = sequence,
                          .chunked = call.chunked(),
                          .eager_bytes = call.eager_bytes(),
-                         .wants_extents = waits && operation.has_shape()});
+                         .wants_extents = waits && operation.has_shape(),
+                         .bound = ready == nullptr ? nullptr : &ready->call});
   Outcome& outcome = ending.outcome = invocation.Check(call.request());
   if (outcome.ok()) {
     const auto run = [&] { outcome = RunOnThisThread(ending.device, invocation); };
     if (!invocation.uses_per_thread_stream()) {
       run();
+      if (ready != nullptr && outcome.ok()) ready_calls_.Keep(*ready, key);
     } else if (!own_threads_.Run(call.thread(), run)) {
       outcome = invocation.Refuse(Failure::kOutOfMemory, "too many threads use per-thread streams");
     }
@@ -84,10 +111,29 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
       ending.extents.assign(invocation.extents().begin(), invocation.extents().end());
     }
   } else if (!outcome.ok() && !waits) {
-    LogWarning(absl::StrCat(invocation.name(), " failed after it had returned: ",
-                            operation.library->status_name(outcome.status), " ", outcome.detail));
-    failures_.Record(call.thread(), *operation.library, invocation.name(), outcome);
+    Defer(call, invocation.name(), outcome);
   }
+}
+
+bool Executor::Repeat(const v1::Call& call, const BoundCall& bound, Ending& ending) {
+  uint64_t status = 0;
+  if (call.device() != current_device ||
+      !kCalls[bound.function].call(session_.functions[bound.function], bound.arguments.data(),
+                                   &status)) {
+    return false;
+  }
+  if (status == 0) return true;
+  ending.outcome = {static_cast<int>(status), session_.backend.TakeFailureReason()};
+  LookForStickyError(*OperationOf(call).library, ending.outcome.status);
+  Defer(call, wire::Functions()[bound.function].name, ending.outcome);
+  return true;
+}
+
+void Executor::Defer(const v1::Call& call, const char* function, const Outcome& outcome) {
+  const wire::LibrarySpec& library = *OperationOf(call).library;
+  LogWarning(absl::StrCat(function, " failed after it had returned: ",
+                          library.status_name(outcome.status), " ", outcome.detail));
+  failures_.Record(call.thread(), library, function, outcome);
 }
 
 void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) {
@@ -114,8 +160,6 @@ void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) 
 }
 
 Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
-  // CUDA's own default. Selecting a device creates its context, so that is done only when needed.
-  thread_local int current_device = 0;
   const wire::OperationSpec& operation = invocation.operation();
   const bool selects = operation.device_selector >= 0;
 

@@ -27,6 +27,8 @@ class Executor {
   Executor(SessionState& session, Responder& responder)
       : session_(session), responder_(responder) {}
 
+  // The scheduler's leader announces every call, and executes the pipelined ones itself.
+  void Announce(const v1::Call& call);
   void Execute(uint64_t sequence, const v1::Call& call);
   void EndThread(uint64_t thread) { own_threads_.Release(thread); }
 
@@ -42,6 +44,9 @@ class Executor {
 
   void Run(uint64_t sequence, const v1::Call& call, const wire::OperationSpec& operation,
            Ending& ending);
+  // False if it has to take the long way.
+  bool Repeat(const v1::Call& call, const BoundCall& bound, Ending& ending);
+  void Defer(const v1::Call& call, const char* function, const Outcome& outcome);
   void Respond(uint64_t sequence, const v1::Call& call, Ending& ending);
   Outcome RunOnThisThread(int& device, Invocation& invocation);
   void LookForStickyError(const wire::LibrarySpec& library, int status);
@@ -50,6 +55,7 @@ class Executor {
   Responder& responder_;
   DeferredFailures failures_;
   OwnThreads own_threads_;
+  ReadyCalls ready_calls_;
   std::atomic<int> sticky_error_ = 0;
 };
 

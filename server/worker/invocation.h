@@ -13,6 +13,7 @@
 #include "proto/wire/codec.h"
 #include "proto/wire/spec.h"
 #include "server/worker/outcome.h"
+#include "server/worker/ready_calls.h"
 #include "server/worker/session_state.h"
 
 namespace gpuwire::worker {
@@ -23,6 +24,8 @@ struct Envelope {
   bool chunked = false;
   uint64_t eager_bytes = 0;
   bool wants_extents = false;
+  // If not null, a call that succeeds leaves its C arguments here. It must only queue work.
+  BoundCall* bound = nullptr;
 };
 
 // Check comes first, and Run only if that succeeded. Run may be on another thread, while the first
@@ -104,6 +107,9 @@ class Invocation final : public wire::RuleInputs {
 
 // Whether a call is a synchronise, or brings results of queued work to the host.
 bool ReadsBack(const wire::OperationSpec& operation, std::string_view request);
+
+// Whether an operation is one C call that has no result and changes nothing that the worker keeps.
+bool OnlyQueuesWork(const wire::OperationSpec& operation);
 
 // The three ways to run an operation are this, RunCopy and CallSpec::irregular.
 Outcome RunFunction(Invocation& invocation);

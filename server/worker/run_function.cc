@@ -46,20 +46,15 @@ class FunctionCall {
       if (Outcome outcome = Bind(i); !outcome.ok()) return outcome;
     }
     Outcome outcome = CallWithBookkeeping();
-    constexpr uint32_t kOnlyRead = RoleBit(Role::kNumber) | RoleBit(Role::kUses) |
-                                   RoleBit(Role::kSpans) | RoleBit(Role::kScalar);
-    if (!outcome.ok() || (operation_.roles & ~kOnlyRead) == 0) return outcome;
+    if (!outcome.ok()) return outcome;
+    if (BoundCall* bound = invocation_.envelope().bound) Save(*bound);
+    if (OnlyQueuesWork(operation_)) return outcome;
     for (int i = 0; i < field_count(); ++i) Collect(i);
     for (int i = static_cast<int>(operation_.request_fields); i < field_count(); ++i) Respond(i);
     return outcome;
   }
 
  private:
-  // Room for one number, pointer or scalar.
-  struct alignas(16) Cell {
-    char bytes[wire::kMaxScalarBytes];
-  };
-
   int field_count() const { return static_cast<int>(operation_.fields.size()); }
 
   Outcome Bind(int i) {
@@ -114,6 +109,19 @@ class FunctionCall {
     }
     if (operation_.Find(Role::kReturned) >= 0) return {};
     return invocation_.FromBackend(static_cast<int>(result_));
+  }
+
+  void Save(BoundCall& bound) const {
+    bound.function = invocation_.function();
+    const std::span<const uint8_t> fields = wire::Functions()[bound.function].arguments;
+    bound.arguments.clear();
+    bound.cells.clear();
+    bound.cells.reserve(fields.size());
+    for (const uint8_t i : fields) {
+      const bool on_host =
+          operation_.fields[i].role == Role::kScalar && slots_[i] == ToSlot(&cells_[i]);
+      bound.arguments.push_back(on_host ? ToSlot(&bound.cells.emplace_back(cells_[i])) : slots_[i]);
+    }
   }
 
   Outcome Allocate(int i) {
@@ -237,6 +245,13 @@ class FunctionCall {
 };
 
 }  // namespace
+
+bool OnlyQueuesWork(const wire::OperationSpec& operation) {
+  constexpr uint32_t kOnlyRead = RoleBit(Role::kNumber) | RoleBit(Role::kUses) |
+                                 RoleBit(Role::kSpans) | RoleBit(Role::kScalar);
+  return (operation.roles & ~kOnlyRead) == 0 && operation.device_selector < 0 &&
+         kCalls[operation.first_function].irregular == nullptr;
+}
 
 Outcome RunFunction(Invocation& invocation) { return FunctionCall(invocation).Run(); }
 

@@ -42,6 +42,7 @@ uint64_t Scheduler::Lead(v1::Call& call) {
   } else if (call.delivery() != v1::DELIVERY_WAITING) {
     ProtocolError("a call has no delivery, or is streamed without chunks");
   }
+  executor_.Announce(call);
   if (call.chunked()) transfers_.Open(sequence_);
   responder_.Acknowledge(sequence_, call.request().size());
   return sequence_;
@@ -71,6 +72,7 @@ void Scheduler::RunPipelined(const v1::Call& call) {
     std::unique_lock lock(mutex_);
     streamed_call_ended_.wait(lock, [&] { return !streamed_calls_.contains(call.returned()); });
   } else {
+    executor_.Announce(call);
     executor_.Execute(sequence_, call);
   }
 }

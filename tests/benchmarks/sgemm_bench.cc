@@ -76,6 +76,21 @@ void MeasureSgemm() {
   CHECK(cublasGetVector(kElements, sizeof(float), c, 1, host.data(), 1));
   Require(std::ranges::count(host, static_cast<float>(calls)) == kElements, "the check of C");
 
+  // The worker has a short cut for a request that it has just seen. None of these is one.
+  float* const scratch = Allocate<float>(kElements);
+  Measure("queued_distinct_sgemm_us", 1e6 / kQueuedCalls, [&] {
+    const float beta = 1;
+    CHECK(cudaMemset(scratch, 0, kElements * sizeof(float)));
+    for (int i = 0; i < kQueuedCalls; ++i) {
+      const auto alpha = static_cast<float>(i % 2 == 0 ? i + 1 : 1 - i);  // Each pair adds one.
+      CHECK(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, kSide, kSide, kSide, &alpha, a, kSide, b,
+                        kSide, &beta, scratch, kSide));
+    }
+    CHECK(cudaDeviceSynchronize());
+  });
+  CHECK(cublasGetVector(kElements, sizeof(float), scratch, 1, host.data(), 1));
+  Require(std::ranges::count(host, kQueuedCalls / 2.F) == kElements, "the check of the sums");
+
   Measure("sgemm_and_read_back_us", 1e6 / kRoundTrips, [&] {
     for (int i = 0; i < kRoundTrips; ++i) {
       sgemm();
@@ -85,7 +100,7 @@ void MeasureSgemm() {
     }
   });
   CHECK(cublasDestroy(blas));
-  for (float* matrix : {a, b, c}) CHECK(cudaFree(matrix));
+  for (float* matrix : {a, b, c, scratch}) CHECK(cudaFree(matrix));
 }
 
 void MeasureCopies() {

@@ -111,6 +111,32 @@ TEST_F(CallStreamTest, RepeatedCallRunsOnceAndPipelinedCallsGetNoReply) {
   EXPECT_FALSE(session_.replies.contains(call));
 }
 
+TEST_F(CallStreamTest, EqualRequestsAllRunWithTheirOwnScalars) {
+  for (int i = 0; i < 3; ++i) {
+    for (const float alpha : {8.F, 0.5F, 0.5F}) session_.Send(Scal(alpha));
+  }
+  EXPECT_EQ(session_.Download(x_, 4), std::string("\0\0\0\x41", 4));
+}
+
+TEST_F(CallStreamTest, EqualRequestIsCheckedAgainAfterItsHandleOrMemoryHasChanged) {
+  const v1::Call memset =
+      session_.NewCall("Memset", StrCat("dev_ptr: ", x_, " count: 4"), v1::DELIVERY_PIPELINED);
+  const auto expect_upset = [&](const v1::Call& call, const char* operation,
+                                const std::string& request) {
+    session_.Send(call);
+    session_.Send(call);
+    session_.Ok(operation, request);
+    session_.Send(call);
+    const v1::Reply reply =
+        session_.Await(session_.Send(session_.NewCall("DeviceSynchronize", "")));
+    EXPECT_TRUE(reply.deferred()) << operation;
+  };
+  expect_upset(Scal(2), "BlasSetPointerMode", StrCat("handle: ", kBlas, " pointer_mode: 1"));
+  session_.Ok("BlasSetPointerMode", StrCat("handle: ", kBlas));
+  expect_upset(Scal(2), "BlasDestroy", StrCat("handle: ", kBlas));
+  expect_upset(memset, "Free", StrCat("dev_ptr: ", x_));
+}
+
 TEST_F(CallStreamTest, GapInTheSequenceEndsTheSession) {
   session_.SendAs(session_.Send(Scal(2)) + 2, Scal(2));
   const grpc::Status status = End();

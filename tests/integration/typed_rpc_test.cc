@@ -159,7 +159,7 @@ TEST_F(IdleTest, TypedSessionEndsOnlyWhenIdleAndAStreamNever) {
   caller.join();
   Ok("DeviceSynchronize", "");
 
-  EXPECT_TRUE(Eventually([&] { return !IsRunning(worker); }));
+  EXPECT_TRUE(Eventually([&] { return !IsRunning(worker) && ServerInfo().sessions() == 1; }));
   EXPECT_EQ(Call("DeviceSynchronize", "").code, grpc::NOT_FOUND);
   stream.Ok("DeviceSynchronize", "");
 }
