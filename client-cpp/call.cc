@@ -35,7 +35,7 @@ class Call {
       if (known_ != nullptr && !request_.Fits(mirror_, known_->extents)) known_ = nullptr;
     }
     if (known_ != nullptr) request_.ApplySuccess(mirror_, thread_.device);
-    const bool doomed = known_ == nullptr && request_.OverrunsDevice(mirror_);
+    overruns_ = known_ == nullptr && request_.OverrunsDevice(mirror_);
     lock.unlock();
     if (known_ != nullptr && operation_.mode == wire::Mode::kRemembered) {
       return Store(known_->response);
@@ -45,8 +45,7 @@ class Call {
     const std::optional<wire::Rows>& rows = request_.rows();
     // A count that is too large for the device is likely too large for the host too, so such an
     // upload reads nothing until the worker asks for it.
-    eager_ = !doomed;
-    chunked_ = rows && rows->packed_size() > (doomed ? 0 : limits.inline_bytes());
+    chunked_ = rows && rows->packed_size() > (overruns_ ? 0 : limits.inline_bytes());
     call_.set_operation(operation_.id);
     call_.set_request(request_.Encode(chunked_));
     call_.set_thread(thread_id_);
@@ -129,7 +128,7 @@ class Call {
   // Gives the call's sequence number, or zero if the session is lost.
   uint64_t IssueUpload(const std::shared_ptr<Exchange>& exchange, const wire::Rows& rows) {
     ChunkLink& chunks = connection_.chunks();
-    if (eager_) call_.set_eager_bytes(link_.TakeEagerBytes(rows.packed_size()));
+    if (!overruns_) call_.set_eager_bytes(link_.TakeEagerBytes(rows.packed_size()));
     exchange->Grant(call_.eager_bytes());
     const uint64_t sequence = link_.Issue(std::move(call_), MakeTicket(), exchange);
     return sequence != 0 && chunks.Upload(sequence, *exchange, rows, host()) ? sequence : 0;
@@ -180,7 +179,7 @@ class Call {
   uint64_t& returned_;
   std::shared_ptr<KnownShape> known_;
   bool chunked_ = false;
-  bool eager_ = true;
+  bool overruns_ = false;
   v1::Call call_;
 };
 

@@ -106,8 +106,7 @@ void Request::DescribeHandle(int i) {
 }
 
 void Request::DescribeAddress(uint64_t address) {
-  const bool copies = operation_.checks_bounds || operation_.bulk != nullptr;
-  const int alignment = copies ? 0 : std::min(std::countr_zero(address), 4);
+  const int alignment = operation_.copies() ? 0 : std::min(std::countr_zero(address), 4);
   const auto twin = std::ranges::find(addresses_, address) - addresses_.begin();
   AddToShape(address == 0 ? 0 : 1 + alignment + (8 * twin));
   addresses_.push_back(address);
@@ -116,11 +115,9 @@ void Request::DescribeAddress(uint64_t address) {
 // The call will touch host memory there unless `bytes` is zero. Natively this would be a crash.
 Outcome Request::DescribeHostMemory(int i, uint64_t bytes) const {
   if (bytes == 0 || (slots_[i] != 0 && !IsDeviceAddress(slots_[i]))) return {};
-  const bool bulk = operation_.bulk != nullptr && operation_.bulk->field == i;
-  return {
-      bulk ? operation_.BadCopyStatus() : operation_.library->Status(wire::Failure::kInvalidValue),
-      absl::StrCat(operation_.fields[i].name,
-                   slots_[i] == 0 ? " is null" : " must be host memory, not a device pointer")};
+  return {operation_.BadRangeStatus(),
+          absl::StrCat(operation_.fields[i].name,
+                       slots_[i] == 0 ? " is null" : " must be host memory, not a device pointer")};
 }
 
 const Handle* Request::FindHandle(int field) const {

@@ -20,8 +20,9 @@ int OperationSpec::Find(std::string_view field_name) const {
 
 int OperationSpec::Search(Role role) const { return IndexOf(fields, role, &FieldSpec::role); }
 
-int OperationSpec::BadCopyStatus() const {
-  return bulk->failed_status != 0 ? bulk->failed_status : library->Status(Failure::kInvalidValue);
+int OperationSpec::BadRangeStatus() const {
+  return bulk != nullptr && bulk->failed_status != 0 ? bulk->failed_status
+                                                     : library->Status(Failure::kInvalidValue);
 }
 
 const OperationSpec* FindOperation(uint32_t id) {

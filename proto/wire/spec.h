@@ -132,8 +132,10 @@ struct OperationSpec {
   bool has_shape() const { return mode == Mode::kPipelined || mode == Mode::kRemembered; }
   // The scalar that a field with Role::kOverwrites names.
   int Overwritten(const FieldSpec& field) const { return Find(field.name); }
-  // The status of a bulk copy that has a bad side.
-  int BadCopyStatus() const;
+  // Whether it is a copy or a memset: any alignment will do, and every backend checks its bounds.
+  bool copies() const { return checks_bounds || bulk != nullptr; }
+  // The status of a call that has a bad range of memory, on the host or on the device.
+  int BadRangeStatus() const;
 
   const char* name;
   const char* method;  // As gRPC names it.

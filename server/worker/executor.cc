@@ -107,7 +107,7 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
   }
   if (outcome.ok() && waits) {
     ending.response = std::move(invocation.response());
-    if (operation.has_shape()) {
+    if (invocation.envelope().wants_extents) {
       ending.extents.assign(invocation.extents().begin(), invocation.extents().end());
     }
   } else if (!outcome.ok() && !waits) {

@@ -162,7 +162,7 @@ Outcome Invocation::CheckScalars() {
 
 // On a GPU, a kernel's operands go unchecked, as they do natively. The library judges null ones.
 Outcome Invocation::CheckOperands() {
-  const bool copies = operation_.checks_bounds || operation_.bulk != nullptr;
+  const bool copies = operation_.copies();
   const bool strict = copies || session_.backend.runs_on_host();
   if (!strict && !envelope_.wants_extents) return {};
   for (size_t i = 0; i < operation_.request_fields; ++i) {
@@ -172,8 +172,7 @@ Outcome Invocation::CheckOperands() {
     const uint64_t extent = extents_.emplace_back(Extent(static_cast<int>(i)));
     if (!strict || extent == 0 || (address == 0 && !copies)) continue;
     if (leases_.emplace_back(session_.memory.Find(address, extent))) continue;
-    return {operation_.bulk != nullptr ? operation_.BadCopyStatus()
-                                       : operation_.library->Status(Failure::kInvalidValue),
+    return {operation_.BadRangeStatus(),
             StrCat(field.name, " ", session_.memory.Explain(address, extent))};
   }
   return {};

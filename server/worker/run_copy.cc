@@ -60,7 +60,7 @@ class Copy {
 
  private:
   Outcome Refuse(std::string detail) const {
-    return {invocation_.operation().BadCopyStatus(), std::move(detail)};
+    return {invocation_.operation().BadRangeStatus(), std::move(detail)};
   }
 
   bool Upload(uint64_t offset, std::string_view data) {
@@ -120,7 +120,7 @@ Outcome RunCopy(Invocation& invocation) {
   const wire::BulkSpec& bulk = *invocation.operation().bulk;
   const std::optional<wire::Rows> rows = wire::Rows::OnDevice(bulk, invocation);
   if (!rows || !wire::Rows::OnHost(bulk, invocation)) {
-    return {invocation.operation().BadCopyStatus(),
+    return {invocation.operation().BadRangeStatus(),
             "a size is negative or beyond any memory, or a leading dimension is too small"};
   }
   return Copy(invocation, *rows).Run();
