@@ -1,20 +1,9 @@
 # libgpuwire.so holds the client and exports every C function. Each drop-in library has its share of
 # those functions again, under NVIDIA's soname and symbol version, and calls into libgpuwire.so.
 
-add_library(
-  gpuwire_client SHARED
-  call.cc
-  call_link.cc
-  chunk_link.cc
-  connection.cc
-  gpuwire.cc
-  invoke.cc
-  request.cc
-  reserved_pages.cc
-  response.cc
-  session_core.cc
-  settings.cc
-  thread_state.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX _test.cc$)
+add_library(gpuwire_client SHARED ${sources})
 add_library(gpuwire::client ALIAS gpuwire_client)
 target_include_directories(gpuwire_client
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -29,8 +18,9 @@ set_target_properties(gpuwire_client PROPERTIES OUTPUT_NAME gpuwire EXPORT_NAME 
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 function(gpuwire_drop_in library name version prefix)
+  file(GLOB irregular CONFIGURE_DEPENDS irregular/${library}*.cc)
   add_library(gpuwire_functions_${library} OBJECT ${GPUWIRE_GENERATED}/client_${library}.cc
-                                                  irregular/${library}.cc)
+                                                  ${irregular})
   add_dependencies(gpuwire_functions_${library} gpuwire_generated)
   target_include_directories(gpuwire_functions_${library} PRIVATE ${GPUWIRE_GENERATED})
   target_link_libraries(gpuwire_functions_${library} PRIVATE gpuwire_cuda_headers)

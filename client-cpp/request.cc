@@ -106,9 +106,11 @@ void Request::DescribeHandle(int i) {
 }
 
 void Request::DescribeAddress(uint64_t address) {
-  const int alignment = operation_.copies() ? 0 : std::min(std::countr_zero(address), 4);
+  // A workspace, which a handle keeps, needs 256 bytes.
+  const int most = operation_.copies() ? 0 : operation_.Find(Role::kChanges) >= 0 ? 8 : 4;
+  const int alignment = std::min(std::countr_zero(address), most);
   const auto twin = std::ranges::find(addresses_, address) - addresses_.begin();
-  AddToShape(address == 0 ? 0 : 1 + alignment + (8 * twin));
+  AddToShape(address == 0 ? 0 : 1 + alignment + (16 * twin));
   addresses_.push_back(address);
 }
 

@@ -3,25 +3,9 @@ add_subdirectory(backend/cpu)
 add_library(gpuwire_log STATIC log.cc)
 target_link_libraries(gpuwire_log PRIVATE spdlog::spdlog)
 
-add_executable(
-  gpuwire-worker
-  ${GPUWIRE_GENERATED}/worker_calls.cc
-  backend/backend.cc
-  worker/deferred_failures.cc
-  worker/device_memory.cc
-  worker/executor.cc
-  worker/invocation.cc
-  worker/irregular/device.cc
-  worker/irregular/held_blocks.cc
-  worker/lifeline.cc
-  worker/main.cc
-  worker/own_threads.cc
-  worker/responder.cc
-  worker/run_copy.cc
-  worker/run_function.cc
-  worker/scheduler.cc
-  worker/staging.cc
-  worker/transfers.cc)
+file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS worker/*.cc)
+add_executable(gpuwire-worker ${GPUWIRE_GENERATED}/worker_calls.cc backend/backend.cc
+                              ${worker_sources})
 target_link_libraries(
   gpuwire-worker PRIVATE gpuwire_cuda_headers gpuwire_log gpuwire_session_proto gpuwire_wire
                          absl::flags absl::flags_parse absl::fixed_array absl::flat_hash_map ${CMAKE_DL_LIBS})

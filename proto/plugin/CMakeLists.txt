@@ -1,19 +1,8 @@
 gpuwire_protobuf_classes(options_sources options)
 
-add_library(
-  gpuwire_plugin STATIC
-  ${options_sources}
-  check_api.cc
-  cpp_calls.cc
-  cpp_descriptors.cc
-  cpp_tables.cc
-  java.cc
-  java_methods.cc
-  java_names.cc
-  java_tables.cc
-  model.cc
-  read_api.cc
-  rule.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "(_test|/main).cc$")
+add_library(gpuwire_plugin STATIC ${options_sources} ${sources})
 target_include_directories(gpuwire_plugin SYSTEM PUBLIC ${GPUWIRE_GENERATED})
 target_link_libraries(gpuwire_plugin PUBLIC protobuf::libprotoc protobuf::libprotobuf)
 # It runs for a fraction of a second, and all else waits for it to compile.

@@ -78,6 +78,7 @@ std::string Method(const Api& api, const Operation& operation, const Function& f
   }
   std::string name = function.name;
   if (name.ends_with("_v2")) name.resize(name.size() - 3);
+  name += function.java_suffix;
   std::string type = "int";
   std::string ending = "status()";
   const auto returned = std::ranges::find(operation.fields, Role::kReturned, &Field::role);

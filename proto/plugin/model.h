@@ -89,6 +89,7 @@ struct Function {
   bool wide = false;
   bool java_narrow = false;
   bool java_long_result = false;
+  std::string java_suffix;
   std::vector<Argument> arguments;
   // By field index. Every function of an operation fixes the same fields, some to zero.
   std::map<int, uint64_t> fixed;

@@ -261,6 +261,7 @@ class ApiReader {
     base.helper = family.helper();
     base.java_narrow = family.java_narrow();
     base.java_long_result = family.java_long_result();
+    base.java_suffix = family.java_suffix();
     for (const std::string& name :
          SplitList(family.arguments().empty() ? options.arguments() : family.arguments())) {
       base.arguments.push_back({name, NeedField(operation, name)});

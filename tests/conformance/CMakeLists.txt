@@ -5,25 +5,8 @@ find_library(NVIDIA_CUDART_LIBRARY cudart HINTS ${hints} REQUIRED)
 find_library(NVIDIA_CUBLAS_LIBRARY cublas HINTS ${hints} REQUIRED)
 find_library(NVIDIA_CUDNN_LIBRARY cudnn HINTS ${hints} REQUIRED)
 
-add_executable(
-  conformance_test
-  blas_cases.cc
-  blas_general_test.cc
-  blas_matrix_test.cc
-  blas_reference.cc
-  blas_result_test.cc
-  blas_support.cc
-  blas_transfer_test.cc
-  blas_triangle_test.cc
-  blas_vector_test.cc
-  dnn_convolution_test.cc
-  dnn_descriptor_test.cc
-  dnn_layer_test.cc
-  dnn_layers.cc
-  dnn_support.cc
-  memory_test.cc
-  runtime_test.cc
-  support.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(conformance_test ${sources})
 target_link_libraries(
   conformance_test PRIVATE gpuwire_cuda_headers GTest::gtest_main Threads::Threads
                            ${NVIDIA_CUDART_LIBRARY} ${NVIDIA_CUBLAS_LIBRARY} ${NVIDIA_CUDNN_LIBRARY})

@@ -2,40 +2,9 @@
 find_path(OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
 find_library(OPENBLAS_LIBRARY openblas REQUIRED)
 
-add_library(
-  gpuwire_cpu SHARED
-  blas.cc
-  blas_arguments.cc
-  blas_elementwise.cc
-  blas_handle.cc
-  blas_matrix.cc
-  blas_rank_update.cc
-  blas_reduction.cc
-  blas_rotation.cc
-  blas_symmetric.cc
-  blas_triangular.cc
-  blas_vector.cc
-  convolution.cc
-  dnn.cc
-  dnn_activation.cc
-  dnn_bias.cc
-  dnn_convolution.cc
-  dnn_convolution_descriptor.cc
-  dnn_descriptors.cc
-  dnn_pooling.cc
-  dnn_pooling_descriptor.cc
-  dnn_softmax.cc
-  dnn_tensor_descriptor.cc
-  failure.cc
-  host.cc
-  kernel.cc
-  memory_pool.cc
-  runtime_copy.cc
-  runtime_device.cc
-  runtime_event.cc
-  runtime_memory.cc
-  runtime_stream.cc
-  scheduler.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX _test.cc$)
+add_library(gpuwire_cpu SHARED ${sources})
 target_include_directories(gpuwire_cpu SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
 target_link_libraries(
   gpuwire_cpu

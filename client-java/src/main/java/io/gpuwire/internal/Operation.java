@@ -5,8 +5,8 @@ public abstract class Operation {
   final int id;
   final Mode mode;
 
-  /** False for copies and memsets, whose status does not depend on their addresses' alignment. */
-  final boolean needsAlignment;
+  /** The largest alignment of an address that the status can depend on. */
+  final int maxAlignment;
 
   /** The request's fields, then the response's without its status. */
   final Field[] fields;
@@ -17,13 +17,14 @@ public abstract class Operation {
       int id, Mode mode, boolean needsAlignment, int requestFields, Field... fields) {
     this.id = id;
     this.mode = mode;
-    this.needsAlignment = needsAlignment;
     this.requestFields = requestFields;
     this.fields = fields;
+    // A workspace, which a handle keeps, needs the most.
+    this.maxAlignment = !needsAlignment ? 1 : indexOf(Role.CHANGES) >= 0 ? 256 : 16;
   }
 
   /** The first field with this role, or -1. */
-  int indexOf(Role role) {
+  final int indexOf(Role role) {
     for (int i = 0; i < fields.length; i++) {
       if (fields[i].role() == role) {
         return i;

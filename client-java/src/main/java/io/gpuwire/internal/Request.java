@@ -11,8 +11,6 @@ import jcuda.PointerAccess;
  * Only the calling thread uses it.
  */
 final class Request implements RuleInputs {
-  private static final int MAX_ALIGNMENT = 16;
-
   final Invocation call;
 
   /** Null if the call must wait whatever has succeeded before. */
@@ -124,13 +122,13 @@ final class Request implements RuleInputs {
       throw new Refusal(call.names[field] + " points to host memory, but must be a device pointer");
     }
     long address = number(field);
-    long alignment = call.operation.needsAlignment ? Long.lowestOneBit(address | MAX_ALIGNMENT) : 1;
+    long alignment = Long.lowestOneBit(address | call.operation.maxAlignment);
     addresses[addressCount++] = address;
     long firstEqual = 0;
     while (addresses[(int) firstEqual] != address) {
       firstEqual++;
     }
-    words.add(address == 0 ? 0 : (firstEqual << Byte.SIZE) | alignment);
+    words.add(address == 0 ? 0 : (firstEqual << Short.SIZE) | alignment);
     return address;
   }
 
