@@ -11,7 +11,8 @@
 namespace gpuwire::plugin {
 
 // `templates` is the folder that holds the hand-written part of each library's class, and those
-// handle classes that need more than a name.
+// handle classes that need more than a name. Each file in a folder named like a library's class
+// holds a class whose imports and members join that class too.
 absl::StatusOr<Files> GenerateJava(const Api& api, const std::string& templates);
 
 }  // namespace gpuwire::plugin

@@ -5,7 +5,6 @@ import io.gpuwire.internal.Library;
 import io.gpuwire.internal.Log;
 import io.gpuwire.internal.Names;
 import jcuda.LogLevel;
-import jcuda.Pointer;
 
 /** The CUDA runtime. Thread-safe. */
 public class JCuda {
@@ -94,17 +93,6 @@ public class JCuda {
   /** Chooses whether this class throws {@link jcuda.CudaException} for every status but success. */
   public static void setExceptionsEnabled(boolean enabled) {
     API.setExceptionsEnabled(enabled);
-  }
-
-  /** Copies bytes in the direction of a {@link cudaMemcpyKind}. */
-  public static int cudaMemcpy(Pointer dst, Pointer src, long count, int kind) {
-    return API.report(Memcpy.copy(dst, src, count, kind, /* asynchronous= */ false, null));
-  }
-
-  /** Copies bytes in a stream's order. Host memory has been read or written when it returns. */
-  public static int cudaMemcpyAsync(
-      Pointer dst, Pointer src, long count, int kind, cudaStream_t stream) {
-    return API.report(Memcpy.copy(dst, src, count, kind, /* asynchronous= */ true, stream));
   }
 
   /** Gives the status of the calling thread's last failed runtime call, and forgets it. */
