@@ -42,6 +42,15 @@ Values Random(size_t count) {
   return values;
 }
 
+bool OnCpuBackend() {
+  const char* const backend = std::getenv("GPUWIRE_TEST_BACKEND");
+  return backend != nullptr && std::string_view(backend) == "cpu";
+}
+
+void OnCpuOnly(const std::function<void()>& body) {
+  if (OnCpuBackend()) body();
+}
+
 void DeviceTest::SetUp() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);

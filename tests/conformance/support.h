@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "common/cuda_api.h"
@@ -46,6 +47,12 @@ template <typename Enum>
 Enum Unknown(int number = 99) {
   return static_cast<Enum>(number);
 }
+
+// Whether the calls go to a server on the CPU backend.
+bool OnCpuBackend();
+
+// Runs `body` only there. Its calls are not compared with a GPU's, and count as no function's case.
+void OnCpuOnly(const std::function<void()>& body);
 
 // Skips the test without a device, or fails it if GPUWIRE_REQUIRE_DEVICE=1.
 class DeviceTest : public testing::Test {
