@@ -39,15 +39,22 @@ char ParameterLetter(const Operation& operation, const Function& function, const
   }
 }
 
+// The function's type.
+std::string Declaration(const Function& function) {
+  return function.overloaded && !function.wide
+             ? Substitute("gpuwire::wire::Narrowed<decltype($0_64)>", function.name)
+             : Substitute("decltype($0)", function.name);
+}
+
 std::string SignatureCheck(const Operation& operation, const Function& function) {
   std::string letters;
   for (const Argument& argument : function.arguments) {
     letters += ParameterLetter(operation, function, operation.fields[argument.field]);
   }
   return Substitute(
-      "static_assert(wire::CFunction<decltype($0)>::Accepts(\"$1\"),\n"
+      "static_assert(wire::CFunction<$3>::Accepts(\"$1\"),\n"
       "              \"the arguments of $2 do not fit $0\");\n",
-      function.name, letters, operation.name);
+      function.name, letters, operation.name, Declaration(function));
 }
 
 std::string ClientFunction(const Operation& operation, const Function& function, size_t index) {
@@ -59,11 +66,11 @@ std::string ClientFunction(const Operation& operation, const Function& function,
   }
   const bool returns = std::ranges::count(operation.fields, Role::kReturned, &Field::role) != 0;
   return Substitute(
-      "using C$0 = gpuwire::wire::CFunction<decltype($1)>;\n"
+      "using C$0 = gpuwire::wire::CFunction<$5>;\n"
       "extern \"C\" C$0::Result $1($2) {\n"
       "  return static_cast<C$0::Result>(gpuwire::client::Invoke($0$3).$4);\n}\n",
       index, function.name, absl::StrJoin(parameters, ", "), arguments,
-      returns ? "number" : "status");
+      returns ? "number" : "status", Declaration(function));
 }
 
 }  // namespace
@@ -86,7 +93,7 @@ Files GenerateCppCalls(const Api& api) {
       std::string caller = "nullptr";
       if (!function.name.empty()) {
         StrAppend(&declarations, SignatureCheck(operation, function));
-        caller = Substitute("wire::CFunction<decltype($0)>::Call", function.name);
+        caller = Substitute("wire::CFunction<$0>::Call", Declaration(function));
       }
       StrAppend(&calls, "  {", operation.bulk ? "nullptr" : caller, ", ", handler, "},\n");
       if (function.helper.empty()) {

@@ -87,6 +87,7 @@ struct Function {
   std::string name;    // Empty for a helper with no C function behind it.
   std::string helper;  // Empty for a public function.
   bool wide = false;
+  bool overloaded = false;
   bool java_narrow = false;
   bool java_long_result = false;
   std::string java_suffix;

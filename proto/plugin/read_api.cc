@@ -259,6 +259,7 @@ class ApiReader {
   void ReadFamily(const v1::Operation& options, const v1::Function& family, Operation& operation) {
     Function base;
     base.helper = family.helper();
+    base.overloaded = family.overloaded();
     base.java_narrow = family.java_narrow();
     base.java_long_result = family.java_long_result();
     base.java_suffix = family.java_suffix();

@@ -36,6 +36,12 @@ T FromSlot(uint64_t slot) {
   }
 }
 
+// The type of a function, from that of its _64 twin. Strides are `long long`, and stay as they are.
+template <typename R, typename... P>
+auto Narrow(R (*)(P...)) -> R (*)(std::conditional_t<std::is_same_v<P, int64_t>, int, P>...);
+template <typename Wide>
+using Narrowed = std::remove_pointer_t<decltype(Narrow(std::declval<Wide*>()))>;
+
 template <typename Signature>
 class CFunction;
 

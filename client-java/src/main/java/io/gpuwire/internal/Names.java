@@ -45,6 +45,11 @@ public final class Names {
     return struct.getClass().getSimpleName() + "[" + join(ofMembers(struct), ",") + "]";
   }
 
+  /** A title, and then the members, one to a line. */
+  public static String inLines(String title, Object struct) {
+    return title + ":\n    " + join(ofMembers(struct), "\n    ");
+  }
+
   /** A new map from each member's name to its value as text. */
   public static Map<String, String> ofMembers(Object struct) {
     Map<String, String> members = new LinkedHashMap<>();
