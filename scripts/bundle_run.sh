@@ -13,7 +13,7 @@ suites=()
 for word in "$@"; do
   if [ "$word" = tests ]; then
     [ "$BACKEND" != cuda ] || suites+=(conformance-native)
-    suites+=(conformance-auto conformance-wait client protocol java example)
+    suites+=(conformance-auto conformance-wait transcripts client protocol java example)
   else
     suites+=("$word")
   fi
@@ -38,7 +38,7 @@ for suite in "${suites[@]}"; do
   started=$SECONDS
   if "$TREE/scripts/suite.sh" "$TREE" "$BACKEND" "$suite" >"$log" 2>&1; then
     verdict=ok
-    [[ "$suite" != @(demo|bench) ]] || cat "$log"
+    [[ "$suite" != @(demo|bench|transcripts) ]] || cat "$log"
   else
     verdict=FAILED
     status=1

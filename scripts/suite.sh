@@ -9,6 +9,8 @@ source "$HERE/common.sh"
 source "$HERE/benchmark.sh"
 TREE="$(realpath "$1")"
 BACKEND="$2"
+# shellcheck source=scripts/conformance.sh
+source "$HERE/conformance.sh"
 
 # Most of a test's time on a GPU goes into starting contexts, so several run at once.
 run_in_shards() {
@@ -26,10 +28,10 @@ run_in_shards() {
 
 run_suite() {
   case "$1" in
-    conformance-native) "$TREE/tests/conformance_test" ;;
-    conformance-auto | conformance-wait)
-      GPUWIRE_CALLS="${1#*-}" through_gpuwire "$TREE" "$TREE/tests/conformance_test"
-      ;;
+    conformance-native) run_natively ;;
+    conformance-auto | conformance-wait) run_conformance "${1#*-}" ;;
+    transcripts) check_transcripts ;;
+    record) record_statuses ;;
     client | protocol) run_in_shards "$TREE/tests/$1_test" ;;
     java)
       java -Dgpuwire.test.root="$TREE" -Dgpuwire.test.backend="$BACKEND" -cp "$TREE/tests/java/*" \

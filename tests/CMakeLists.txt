@@ -1,10 +1,13 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set(EXPORTED ${PROJECT_BINARY_DIR}/tests/exported) # The lists of support/list_functions.cmake.
 
 add_subdirectory(conformance)
 add_subdirectory(benchmarks) # After conformance, which finds NVIDIA's libraries.
 add_subdirectory(faults)
 add_subdirectory(integration)
+add_subdirectory(parity)
 add_subdirectory(support)
+add_subdirectory(transcripts)
 
 add_subdirectory(../client-cpp/examples examples)
 set_target_properties(multiply PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)

@@ -5,17 +5,19 @@ source scripts/relocating.sh
 
 output="$(dirname "$BUILD")/gpu-bundle"
 tree="$SCRATCH/bundle"
-programs=(tests/{conformance_test,client_test,protocol_test,probe,sgemm_bench} examples/multiply)
+programs=(tests/{conformance_test,check_transcripts,client_test,protocol_test}
+  tests/{parity_client,parity_server,probe,sgemm_bench} examples/multiply)
 java_modules=java.base,java.logging,java.management,java.naming,jdk.management,jdk.unsupported,jdk.zipfs
 
 add_tests() {
   local file files=("${programs[@]}" tests/libgpuwire_faults.so)
-  mkdir "$tree/tests" "$tree/scripts"
-  cp -r "$BUILD/tests/java" "$tree/tests"
+  mkdir -p "$tree/tests/conformance" "$tree/scripts"
+  cp -r "$BUILD"/tests/{java,exported.txt} "$tree/tests"
+  cp tests/conformance/{exceptions,gpu_statuses}.txt "$tree/tests/conformance"
   mkdir "$tree/examples"
   cp "$BUILD"/examples/*.{class,csv} "$tree/examples"
   cp client-java/examples/data/* "$tree/examples"
-  cp scripts/{benchmark,common,suite}.sh "$tree/scripts"
+  cp scripts/{benchmark,common,conformance,suite}.sh "$tree/scripts"
   cp scripts/bundle_run.sh "$tree/run"
   add_private_libraries "$tree" "${files[@]/#/"$BUILD/"}"
   for file in "${files[@]}"; do

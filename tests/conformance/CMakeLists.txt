@@ -8,7 +8,7 @@ find_library(NVIDIA_CUDNN_LIBRARY cudnn HINTS ${hints} REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(conformance_test ${sources})
 target_link_libraries(
-  conformance_test PRIVATE gpuwire_cuda_headers GTest::gtest_main Threads::Threads
+  conformance_test PRIVATE gpuwire_cuda_headers gpuwire_recorder GTest::gtest_main Threads::Threads
                            ${NVIDIA_CUDART_LIBRARY} ${NVIDIA_CUBLAS_LIBRARY} ${NVIDIA_CUDNN_LIBRARY})
 target_compile_options(conformance_test PRIVATE -O0)
 target_link_options(conformance_test PRIVATE LINKER:--enable-new-dtags)

@@ -5,8 +5,11 @@
 #include <cstdlib>
 #include <cstring>
 #include <random>
+#include <string>
 #include <string_view>
 #include <utility>
+
+#include "tests/transcripts/recorder.h"
 
 namespace gpuwire::conformance {
 namespace {
@@ -16,6 +19,16 @@ std::mt19937& Generator() {
   return generator;
 }
 
+class TestMarker : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo& test) override {
+    transcripts::RecordTest(std::string(test.test_suite_name()) + "." + test.name());
+  }
+  void OnTestEnd(const testing::TestInfo& /*test*/) override { transcripts::RecordTest(""); }
+};
+
+[[maybe_unused]] const bool kMarksTests =
+    (testing::UnitTest::GetInstance()->listeners().Append(new TestMarker), true);
+
 }  // namespace
 
 void ExpectStatus(int actual, int expected, const char* call, const char* file, int line) {
@@ -24,6 +37,7 @@ void ExpectStatus(int actual, int expected, const char* call, const char* file, 
 }
 
 testing::AssertionResult Near(const Values& actual, const Values& expected, double tolerance) {
+  transcripts::RecordValues(actual);
   if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
   for (size_t i = 0; i < actual.size(); ++i) {
     if (std::isnan(actual[i]) && std::isnan(expected[i])) continue;
@@ -48,7 +62,10 @@ bool OnCpuBackend() {
 }
 
 void OnCpuOnly(const std::function<void()>& body) {
-  if (OnCpuBackend()) body();
+  if (!OnCpuBackend()) return;
+  transcripts::PauseRecording();
+  body();
+  transcripts::ResumeRecording();
 }
 
 void DeviceTest::SetUp() {

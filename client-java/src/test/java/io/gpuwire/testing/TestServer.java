@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 public final class TestServer implements AutoCloseable {
   public static final String BACKEND = System.getProperty("gpuwire.test.backend", "cpu");
 
-  /** A tree with bin/gpuwired and tests/libgpuwire_faults.so. */
-  private static final Path ROOT =
+  /** A tree with bin/gpuwired and what the tests need in tests/. */
+  public static final Path ROOT =
       Path.of(System.getProperty("gpuwire.test.root", "../build/main")).toAbsolutePath();
 
   private static TestServer shared;
@@ -65,6 +65,10 @@ public final class TestServer implements AutoCloseable {
 
   public String address() {
     return address;
+  }
+
+  public long pid() {
+    return process.pid();
   }
 
   public Options options() {
