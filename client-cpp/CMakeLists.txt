@@ -17,10 +17,12 @@ target_link_options(gpuwire_client PRIVATE -Wl,-z,nodelete,-z,defs,-Bsymbolic
 set_target_properties(gpuwire_client PROPERTIES OUTPUT_NAME gpuwire EXPORT_NAME client
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+# After `prefix` come the generated files of the library other than client_LIBRARY.cc.
 function(gpuwire_drop_in library name version prefix)
   file(GLOB irregular CONFIGURE_DEPENDS irregular/${library}*.cc)
-  add_library(gpuwire_functions_${library} OBJECT ${GPUWIRE_GENERATED}/client_${library}.cc
-                                                  ${irregular})
+  set(generated client_${library}.cc ${ARGN})
+  list(TRANSFORM generated PREPEND ${GPUWIRE_GENERATED}/)
+  add_library(gpuwire_functions_${library} OBJECT ${generated} ${irregular})
   add_dependencies(gpuwire_functions_${library} gpuwire_generated)
   target_include_directories(gpuwire_functions_${library} PRIVATE ${GPUWIRE_GENERATED})
   target_link_libraries(gpuwire_functions_${library} PRIVATE gpuwire_cuda_headers)
@@ -37,8 +39,8 @@ function(gpuwire_drop_in library name version prefix)
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/compat)
 endfunction()
 
-gpuwire_drop_in(runtime cudart 13 cuda)
-gpuwire_drop_in(blas cublas 13 cublas)
+gpuwire_drop_in(runtime cudart 13 cuda client_runtime_unsupported.cc)
+gpuwire_drop_in(blas cublas 13 cublas client_blas_legacy.cc)
 gpuwire_drop_in(dnn cudnn 9 cudnn)
 
 gpuwire_unit_test(reserved_pages_test SOURCES reserved_pages.cc reserved_pages_test.cc)

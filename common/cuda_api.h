@@ -1,5 +1,5 @@
-// NVIDIA's declarations of every C function that gpuwire serves, but those of cublas.h, which
-// cannot be included beside cublas_v2.h.
+// NVIDIA's declarations of every C function that gpuwire serves. cuBLAS's two APIs share
+// their names, so a file has the legacy one only if it includes cublas.h first.
 
 #ifndef GPUWIRE_COMMON_CUDA_API_H_
 #define GPUWIRE_COMMON_CUDA_API_H_
@@ -9,7 +9,9 @@
 #define CUDA_ENABLE_DEPRECATED
 #endif
 
-#include <cublas_v2.h>         // IWYU pragma: export
+#ifndef CUBLAS_H_
+#include <cublas_v2.h>  // IWYU pragma: export
+#endif
 #include <cuda_runtime_api.h>  // IWYU pragma: export
 #include <cudnn.h>             // IWYU pragma: export
 

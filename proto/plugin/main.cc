@@ -11,23 +11,37 @@
 #include "google/protobuf/compiler/plugin.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream.h"
+#include "proto/plugin/coverage.h"
 #include "proto/plugin/cpp.h"
 #include "proto/plugin/java.h"
+#include "proto/plugin/legacy_blas.h"
 #include "proto/plugin/read_api.h"
+#include "proto/plugin/unsupported.h"
 
 namespace gpuwire::plugin {
 namespace {
 
 namespace pb = google::protobuf;
 
+absl::StatusOr<Files> GenerateAllJava(const Api& api, const std::string& templates) {
+  absl::StatusOr<Files> files = GenerateJava(api, templates);
+  if (!files.ok()) return files;
+  AddUnsupportedJava(*files);
+  return files;
+}
+
 absl::StatusOr<Files> GenerateFiles(const std::vector<const pb::FileDescriptor*>& protos,
                                     std::string_view parameter) {
   const absl::StatusOr<Api> api = ReadApi(protos);
   if (!api.ok()) return api.status();
-  if (absl::ConsumePrefix(&parameter, "java=")) return GenerateJava(*api, std::string(parameter));
+  if (absl::ConsumePrefix(&parameter, "java="))
+    return GenerateAllJava(*api, std::string(parameter));
   if (parameter != "cpp") return absl::InvalidArgumentError("ask for `cpp` or `java=TEMPLATES`");
   Files files = GenerateCppTables(*api);
   files.merge(GenerateCppCalls(*api));
+  files.merge(GenerateLegacyCpp(*api));
+  files.merge(GenerateUnsupportedCpp());
+  files.merge(GenerateCoverageFacts(*api));
   files.merge(GenerateCppDescriptors(protos));
   return files;
 }
