@@ -300,6 +300,67 @@
       </build>
     </profile>
     <profile>
+      <!-- mvn -Pcompatibility test-compile, after mvn package. Fails if a class that was
+           compiled against JCuda's own jars might not link with ours. -->
+      <id>compatibility</id>
+      <properties>
+        <jcuda.version>12.6.0</jcuda.version>
+        <gpuwire.jar>${project.build.directory}/gpuwire-jcuda-all.jar</gpuwire.jar>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <oldVersions>
+                <dependency>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcuda</artifactId>
+                  <version>${jcuda.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcublas</artifactId>
+                  <version>${jcuda.version}</version>
+                </dependency>
+              </oldVersions>
+              <newVersion>
+                <file>
+                  <path>${gpuwire.jar}</path>
+                </file>
+              </newVersion>
+              <parameter>
+                <includes>
+                  <include>jcuda</include>
+                  <include>jcuda.runtime</include>
+                  <include>jcuda.jcublas</include>
+                </includes>
+                <includeExclusively>true</includeExclusively>
+                <accessModifier>protected</accessModifier>
+                <onlyBinaryIncompatible>true</onlyBinaryIncompatible>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <ignoreMissingNewVersion>false</ignoreMissingNewVersion>
+                <skipHtmlReport>true</skipHtmlReport>
+                <skipMarkdownReport>true</skipMarkdownReport>
+                <skipXmlReport>true</skipXmlReport>
+              </parameter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- mvn -Pformat validate -->
       <id>format</id>
       <build>

@@ -2,6 +2,9 @@
 # Runs every check, and fails at the end if any has. With files as arguments, runs only clang-tidy,
 # on those.
 
+# shellcheck source=scripts/coverage.sh
+source scripts/coverage.sh
+
 failed=()
 
 # check NAME COMMAND...
@@ -36,7 +39,9 @@ check clang-format clang-format --dry-run --Werror "${cpp_files[@]}" "${headers[
 check "buf lint" buf lint proto
 check "buf format" buf format --diff --exit-code proto
 check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
-check "Error Prone and google-java-format" maven --quiet -Plint clean test-compile
+check docs/coverage.md check_coverage # This builds the jar for the next check.
+check "Error Prone, google-java-format and japicmp" maven --quiet -Plint clean test-compile \
+  -Dgpuwire.jar="$BUILD/java/gpuwire-jcuda-all.jar"
 check clang-tidy tidy "${cpp_files[@]}"
 
 [ ${#failed[@]} = 0 ] || fail "$(printf 'Failed: %s\n' "${failed[@]}")"

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# shellcheck source=scripts/coverage.sh
+source scripts/coverage.sh
+write_coverage docs/coverage.md
