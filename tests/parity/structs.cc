@@ -32,7 +32,7 @@ std::string Describe(std::initializer_list<Member> members) {
     using S = type;                            \
     return Describe({__VA_ARGS__});            \
   }
-#define M(member) {#member, offsetof(S, member), sizeof(S{}.member)}
+#define M(member) {#member, offsetof(S, member), sizeof(decltype(S{}.member))}
 
 std::string DescribeStruct(const std::string& name) {
   STRUCT(cudaDeviceProp, M(name), M(uuid), M(luid), M(luidDeviceNodeMask), M(totalGlobalMem),
