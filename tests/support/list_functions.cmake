@@ -6,10 +6,8 @@ execute_process(COMMAND ${NM} --dynamic --defined-only ${LIBRARIES} OUTPUT_VARIA
 string(REGEX MATCHALL " [TWi] [A-Za-z0-9_]+" names "${symbols}")
 list(TRANSFORM names REPLACE "^ . " "")
 list(SORT names)
-if(EXISTS ${UNSUPPORTED})
-  file(STRINGS ${UNSUPPORTED} unsupported)
-  list(REMOVE_ITEM names ${unsupported})
-endif()
+file(STRINGS ${UNSUPPORTED} unsupported)
+list(REMOVE_ITEM names ${unsupported})
 
 # A file that comes out the same is left alone, so that nothing is compiled again.
 function(write extension line)
