@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "client-cpp/call_link.h"
 #include "client-cpp/chunk_link.h"
+#include "client-cpp/host_side.h"
 #include "client-cpp/response.h"
 #include "proto/wire/c_function.h"
 
@@ -14,23 +15,40 @@ namespace {
 using wire::Failure;
 using wire::Role;
 
-class Call {
+class OneCall {
  public:
-  Call(SessionCore& session, ThreadState& thread, Request& request, uint64_t& returned)
-      : connection_(*session.connection()),
+  OneCall(const Caller& caller, Request& request, Extras& extras)
+      : connection_(caller.connection),
         link_(connection_.calls()),
         mirror_(connection_.mirror),
-        thread_id_(thread.id),
-        thread_(thread.In(session)),
+        thread_id_(caller.thread),
+        thread_(caller.state),
         request_(request),
         operation_(request.operation()),
-        returned_(returned) {}
+        extras_(extras),
+        host_side_(caller, request) {}
 
   Outcome Run() {
-    const int device = thread_.device;
     std::unique_lock lock(mirror_.mutex);
-    if (Outcome outcome = request_.Describe(mirror_, device); !outcome.ok()) return outcome;
-    if (!request_.shape().empty() && connection_.trusts_shapes()) {
+    Outcome outcome = request_.Describe(mirror_, thread_.device);
+    if (!outcome.ok()) return outcome;
+    if (!extras_.callback && mirror_.regions.empty() && connection_.stops().empty()) {
+      return Send(std::move(lock));
+    }
+    lock.unlock();
+    outcome = host_side_.Plan(std::move(extras_.callback));
+    return host_side_.Finish(outcome.ok() ? Send(std::unique_lock(mirror_.mutex)) : outcome);
+  }
+
+ private:
+  bool GoesByShape() const {
+    return (operation_.has_shape() || host_side_.mirror() != 0) && !request_.shape().empty() &&
+           connection_.trusts_shapes();
+  }
+
+  Outcome Send(std::unique_lock<std::mutex> lock) {
+    const int device = thread_.device;
+    if (GoesByShape()) {
       known_ = mirror_.shapes.Find(request_.shape());
       if (known_ != nullptr && !request_.Fits(mirror_, known_->extents)) known_ = nullptr;
     }
@@ -45,9 +63,10 @@ class Call {
     const std::optional<wire::Rows>& rows = request_.rows();
     // A count that is too large for the device is likely too large for the host too, so such an
     // upload reads nothing until the worker asks for it.
-    chunked_ = rows && rows->packed_size() > (overruns_ ? 0 : limits.inline_bytes());
+    chunked_ = rows && host_side_.mirror() == 0 &&
+               rows->packed_size() > (overruns_ ? 0 : limits.inline_bytes());
     call_.set_operation(operation_.id);
-    call_.set_request(request_.Encode(chunked_));
+    call_.set_request(request_.Encode(BytesTravelApart()));
     call_.set_thread(thread_id_);
     call_.set_device(device);
     call_.set_chunked(chunked_);
@@ -56,11 +75,15 @@ class Call {
                   absl::StrCat("the request has ", call_.request().size(),
                                " bytes, and the server's limit is ", limits.max_request_bytes()));
     }
+    call_.set_mirror(host_side_.mirror());
+    call_.set_stop(host_side_.stop());
+    call_.set_differences(host_side_.SendDifferences(known_ ? &known_->extents : nullptr));
     if (known_ == nullptr) return Wait();
     return chunked_ ? Stream() : Pipeline();
   }
 
- private:
+  bool BytesTravelApart() const { return chunked_ || host_side_.mirror() != 0; }
+
   Outcome Fail(Failure failure, std::string detail) const {
     return {operation_.library->Status(failure), std::move(detail)};
   }
@@ -72,12 +95,13 @@ class Call {
   }
 
   Outcome Store(std::string_view response) {
-    if (StoreResponse(request_, response, chunked_, returned_)) return {};
+    if (StoreResponse(request_, response, BytesTravelApart(), extras_.returned)) return {};
     return Fail(Failure::kExecutionFailed, "the server's response is malformed");
   }
 
   Ticket MakeTicket() {
-    return {&request_.function(), std::move(known_), request_.target_field(), request_.target()};
+    return {&request_.function(), std::move(known_), request_.target_field(), request_.target(),
+            host_side_.stop()};
   }
 
   char* host() const { return wire::FromSlot<char*>(request_.slot(operation_.bulk->field)); }
@@ -100,19 +124,28 @@ class Call {
     call_.set_delivery(v1::DELIVERY_WAITING);
     call_.set_failures_seen(thread_.failures_seen);
     // Forgotten first: another thread may be given the same address before the reply is here.
-    std::shared_ptr<Allocation> freed;
-    if (const int field = operation_.Find(Role::kFrees); field >= 0) {
-      const std::scoped_lock lock(mirror_.mutex);
-      freed = mirror_.allocations.Remove(request_.slot(field));
-    }
+    const int field = operation_.Find(Role::kFrees);
+    const Forgotten freed = field < 0 ? Forgotten() : Forget(request_.slot(field));
     const auto exchange = std::make_shared<Exchange>();
     const v1::Reply* reply = AwaitReply(exchange);
     const Outcome outcome = reply == nullptr ? Lost() : Settle(*reply);
-    if (!outcome.ok() && freed != nullptr) {
+    if (freed.allocation != nullptr && (!outcome.ok() || reply->allocated_bytes() != 0)) {
+      if (freed.region != nullptr) mirror_.regions.Add(freed.region);
       const std::scoped_lock lock(mirror_.mutex);
-      mirror_.allocations.Insert(std::move(freed));
+      mirror_.allocations.Insert(freed.allocation);
     }
     return outcome;
+  }
+
+  struct Forgotten {
+    std::shared_ptr<HostRegion> region;
+    std::shared_ptr<Allocation> allocation;
+  };
+
+  Forgotten Forget(uint64_t address) {
+    std::shared_ptr<HostRegion> region = mirror_.regions.Remove(address);
+    const std::scoped_lock lock(mirror_.mutex);
+    return {std::move(region), mirror_.allocations.Remove(address)};
   }
 
   // Null if the session is lost.
@@ -153,13 +186,19 @@ class Call {
              !connection_.failures_seen.compare_exchange_weak(highest, reply.failures_seen())) {
       }
     }
+    if (reply.synchronized()) mirror_.regions.MarkSynchronized();
+    for (const uint64_t address : reply.dropped_allocations()) Forget(address);
+    extras_.allocated_bytes = reply.allocated_bytes();
     std::unique_lock lock(mirror_.mutex);
+    for (const uint64_t id : reply.dropped_handles()) mirror_.handles.erase(id);
     if (reply.status().code() != 0) {
       if (!reply.deferred()) request_.ApplyFailure(mirror_);
+      if (!reply.response().empty())
+        StoreResponse(request_, reply.response(), true, extras_.returned);
       return {reply.status().code(), reply.status().detail(), reply.deferred()};
     }
     request_.ApplySuccess(mirror_, thread_.device);
-    if (!request_.shape().empty() && connection_.trusts_shapes()) {
+    if (GoesByShape()) {
       auto known = std::make_shared<KnownShape>();
       known->extents.assign(reply.extents().begin(), reply.extents().end());
       known->response = reply.response();
@@ -176,7 +215,8 @@ class Call {
   ThreadState::InSession& thread_;
   Request& request_;
   const wire::OperationSpec& operation_;
-  uint64_t& returned_;
+  Extras& extras_;
+  HostSide host_side_;
   std::shared_ptr<KnownShape> known_;
   bool chunked_ = false;
   bool overruns_ = false;
@@ -185,8 +225,32 @@ class Call {
 
 }  // namespace
 
-Outcome MakeCall(SessionCore& session, ThreadState& thread, Request& request, uint64_t& returned) {
-  return Call(session, thread, request, returned).Run();
+size_t FunctionNamed(std::string_view name) {
+  return std::ranges::find(wire::Functions(), name, &wire::FunctionSpec::name) -
+         wire::Functions().begin();
+}
+
+Outcome Caller::Call(Request& request, Extras& extras) const {
+  if (state.connection != connection.id()) {
+    state.connection = connection.id();
+    state.failures_seen = connection.failures_seen;
+  }
+  Outcome outcome = OneCall(*this, request, extras).Run();
+  constexpr uint32_t kMakes = RoleBit(Role::kCreates) | RoleBit(Role::kAllocates);
+  if (state.home == 0 || (outcome.ok() && (request.operation().roles & kMakes) != 0)) {
+    state.home = connection.id();
+  }
+  return outcome;
+}
+
+Outcome Caller::SynchronizeStream(uint64_t stream) const {
+  static const size_t kFunction = FunctionNamed("cudaStreamSynchronize");
+  return Call(kFunction, stream);
+}
+
+Outcome Caller::SynchronizeDevice() const {
+  static const size_t kFunction = FunctionNamed("cudaDeviceSynchronize");
+  return Call(kFunction);
 }
 
 }  // namespace gpuwire::client

@@ -114,7 +114,7 @@ void CallLink::Receive(const std::string& server) {
   v1::RunResponse response;
   for (bool open = Greet(); open && stream_->Read(&buffer);) {
     wire::CopyBuffer(buffer, bytes);
-    open = response.ParseFromString(bytes);
+    open = response.ParseFromString(bytes) && listener_.on_response(response);
     if (open) Handle(response);
     if (!open) Abandon("the server sent a malformed response");
   }
@@ -183,6 +183,7 @@ void CallLink::Handle(v1::RunResponse& response) {
 void CallLink::Lose(const grpc::Status& status) {
   std::unique_lock lock(mutex_);
   std::string reason = abandon_reason_.empty() ? status.error_message() : abandon_reason_;
+  if (closing_) reason = "it was closed, or replaced by cudaDeviceReset";
   if (reason.empty()) reason = "the server ended the stream";
   const bool tell = welcomed_ && !closing_;
   lock.unlock();

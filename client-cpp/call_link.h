@@ -29,14 +29,17 @@ struct Ticket {
   std::shared_ptr<KnownShape> shape = nullptr;
   const wire::FieldSpec* handle_field = nullptr;  // The handle that it created or changed.
   uint64_t handle = 0;
+  uint64_t stop = 0;
 };
 
 // Thread-safe. Once lost it stays lost, and every wait on it ends.
 class CallLink {
  public:
-  // Both are called on the link's own thread, before any reply that follows is delivered.
+  // All are called on the link's own thread, before any reply that follows is delivered.
   struct Listener {
     std::function<void(const Ticket&, const v1::CallStatus&)> on_deferred_failure;
+    // For patches and stops. False if they make no sense.
+    std::function<bool(const v1::RunResponse&)> on_response;
     std::function<void(const std::string& reason)> on_loss;
   };
 

@@ -53,6 +53,20 @@ bool ChunkLink::EndDownload(uint64_t call, bool complete) {
   return result;
 }
 
+void ChunkLink::SendPatch(uint64_t stop, uint64_t offset, std::string_view data) {
+  v1::TransferRequest request;
+  request.mutable_patch()->set_stop(stop);
+  request.mutable_patch()->set_offset(offset);
+  request.mutable_patch()->set_data(data);
+  Write(wire::ToBuffer(request.SerializeAsString()));
+}
+
+void ChunkLink::Resume(uint64_t stop) {
+  v1::TransferRequest request;
+  request.set_resume(stop);
+  Write(wire::ToBuffer(request.SerializeAsString()));
+}
+
 void ChunkLink::Receive() {
   grpc::ByteBuffer buffer;
   std::string bytes;

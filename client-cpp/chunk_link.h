@@ -36,6 +36,10 @@ class ChunkLink {
   void ExpectDownload(uint64_t call, const wire::Rows& rows, char* host);
   bool EndDownload(uint64_t call, bool complete);
 
+  // As session.proto's TransferRequest has them. A link that has broken drops them.
+  void SendPatch(uint64_t stop, uint64_t offset, std::string_view data);
+  void Resume(uint64_t stop);
+
  private:
   struct Download {
     wire::Rows rows;

@@ -41,12 +41,14 @@ int LinksGrpc(dl_phdr_info* object, size_t /*size*/, void* /*data*/) {
   return 0;
 }
 
-void UndoCall(Connection::Mirror& mirror, const Ticket& ticket, const v1::CallStatus& status) {
+void UndoCall(Connection& connection, const Ticket& ticket, const v1::CallStatus& status) {
   const wire::LibrarySpec& library = *wire::Operations()[ticket.function->operation].library;
   Log(StrCat(ticket.function->name,
              " failed after it had returned: ", library.status_name(status.code()),
              status.detail().empty() ? "" : ": ", status.detail()));
   if (ticket.shape != nullptr) ticket.shape->forgotten = true;
+  if (ticket.stop != 0) connection.stops().Reach(ticket.stop, status.code());
+  Connection::Mirror& mirror = connection.mirror;
   const std::scoped_lock lock(mirror.mutex);
   const auto handle = mirror.handles.find(ticket.handle);
   if (handle == mirror.handles.end()) return;
@@ -79,14 +81,35 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Settings& set
 Connection::Connection(Settings settings)
     : settings_(std::move(settings)),
       calls_(std::make_unique<CallLink>(CallLink::Listener{
-          .on_deferred_failure = std::bind_front(UndoCall, std::ref(mirror)),
+          .on_deferred_failure = std::bind_front(UndoCall, std::ref(*this)),
+          .on_response = std::bind_front(&Connection::Receive, this),
           .on_loss = [this](const std::string& reason) {
-            lost_ = true;
+            MarkLost();
             Log(StrCat("the session with ", settings_.server, " is lost: ", reason));
           }})) {}
 
-Connection::~Connection() {
-  calls_->BeginClosing();  // First, or the end of the chunk link would look like a loss.
+// First, or the end of the chunk link would look like a loss.
+Connection::~Connection() { End(); }
+
+void Connection::End() {
+  calls_->BeginClosing();
+  calls_->loss_reason();
+  MarkLost();
+}
+
+void Connection::MarkLost() {
+  lost_ = true;
+  stops_.FailAll(wire::kRuntimeLibrary.Status(wire::Failure::kSessionLost));
+}
+
+bool Connection::Receive(const v1::RunResponse& response) {
+  for (const v1::Patch& patch : response.patches()) {
+    const bool fits = patch.stop() == 0 ? mirror.regions.Apply(patch.offset(), patch.data())
+                                        : stops_.Store(patch.stop(), patch.offset(), patch.data());
+    if (!fits) return false;
+  }
+  for (const v1::Stop& stop : response.stops()) stops_.Reach(stop.stop(), stop.status());
+  return true;
 }
 
 ChunkLink& Connection::chunks() {
@@ -95,9 +118,9 @@ ChunkLink& Connection::chunks() {
   return *chunks_;
 }
 
-bool Connection::trusts_shapes() const {
-  return !settings_.every_call_waits && !lost_ && !calls_->poisoned();
-}
+bool Connection::healthy() const { return !lost_ && !calls_->poisoned(); }
+
+bool Connection::trusts_shapes() const { return !settings_.every_call_waits && healthy(); }
 
 const std::string& Connection::backend() const { return calls_->welcome().backend(); }
 

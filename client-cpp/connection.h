@@ -12,10 +12,16 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "client-cpp/handles.h"
+#include "client-cpp/host_regions.h"
 #include "client-cpp/reserved_pages.h"
 #include "client-cpp/settings.h"
 #include "client-cpp/shapes.h"
+#include "client-cpp/stops.h"
 #include "proto/wire/allocation_map.h"
+
+namespace gpuwire::v1 {
+class RunResponse;
+}  // namespace gpuwire::v1
 
 namespace gpuwire::client {
 
@@ -30,6 +36,7 @@ class Connection {
     absl::flat_hash_map<uint64_t, Handle> handles;
     wire::AllocationMap<Allocation> allocations;
     Shapes shapes;
+    HostRegions regions;  // Needs no mutex.
   };
 
   // A failure is a whole sentence for the log.
@@ -43,6 +50,15 @@ class Connection {
   // Connects at first use.
   ChunkLink& chunks();
 
+  Stops& stops() { return stops_; }
+  // Unique in the process.
+  uint64_t id() const { return id_; }
+  bool lost() const { return lost_; }
+  // Neither lost nor poisoned.
+  bool healthy() const;
+  // Ends the session as if it were lost, but without a word.
+  void End();
+
   // False once a status can no longer be foretold from a shape.
   bool trusts_shapes() const;
   const std::string& backend() const;
@@ -52,15 +68,21 @@ class Connection {
 
   Mirror mirror;
   std::atomic<uint64_t> failures_seen = 0;  // The highest of any thread.
+  std::atomic<bool> keeps_blas_log = false;
 
  private:
   explicit Connection(Settings settings);
 
+  bool Receive(const v1::RunResponse& response);
+  void MarkLost();
+
+  const uint64_t id_ = NewId();
   const Settings settings_;
   std::atomic<bool> lost_ = false;
   std::unique_ptr<CallLink> calls_;
   std::once_flag chunks_opened_;
   std::unique_ptr<ChunkLink> chunks_;
+  Stops stops_{*this};
 };
 
 }  // namespace gpuwire::client

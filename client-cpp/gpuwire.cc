@@ -28,12 +28,12 @@ bool Session::Connect() {
 }
 
 std::string Session::backend() const {
-  const Connection* connection = core_->connection();
+  const std::shared_ptr<Connection> connection = core_->connection();
   return connection == nullptr ? "" : connection->backend();
 }
 
 Statistics Session::statistics() const {
-  Connection* connection = core_->connection();
+  const std::shared_ptr<Connection> connection = core_->connection();
   return connection == nullptr ? Statistics() : connection->statistics();
 }
 

@@ -1,7 +1,13 @@
 #include "client-cpp/invoke.h"
 
+#include <mutex>
+#include <set>
+
 #include "absl/strings/str_cat.h"
+#include "client-cpp/allocate.h"
+#include "client-cpp/blas_log.h"
 #include "client-cpp/call.h"
+#include "client-cpp/in_session.h"
 #include "client-cpp/log.h"
 #include "client_helpers.h"
 #include "driver_types.h"
@@ -12,48 +18,11 @@ extern "C" void gpuwireIsClient() {}
 namespace gpuwire::client {
 namespace {
 
-template <typename... Arguments>
-Outcome CallHelper(SessionCore& session, ThreadState& thread, size_t helper,
-                   Arguments... arguments) {
-  const uint64_t slots[] = {arguments..., 0};
-  Request request(wire::Functions()[helper], slots);
-  uint64_t unused = 0;
-  return MakeCall(session, thread, request, unused);
-}
-
-// Allocates again, with the worker holding on to the block, until its pages are free here too.
-Outcome Allocate(SessionCore& session, ThreadState& thread, const wire::FunctionSpec& function,
-                 const uint64_t* arguments, int field) {
-  constexpr int kMostAttempts = 256;
-  Outcome outcome;
-  int attempt = 0;
-  for (; outcome.ok(); ++attempt) {
-    Request request(function, arguments);
-    uint64_t unused = 0;
-    outcome = MakeCall(session, thread, request, unused);
-    auto* result = wire::FromSlot<uint64_t*>(request.slot(field));
-    if (result == nullptr || IsDeviceAddress(request.slot(field))) break;
-    const uint64_t address = outcome.ok() ? *result : 0;
-    *result = 0;
-    if (address == 0) break;
-    if (std::shared_ptr<Allocation> reserved = Allocation::Reserve(address, request.size(field))) {
-      Connection::Mirror& mirror = session.connection()->mirror;
-      const std::scoped_lock lock(mirror.mutex);
-      mirror.allocations.Insert(std::move(reserved));
-      *result = address;
-      break;
-    }
-    const AddressRange taken = HostMemoryAround({address, address + request.size(field)});
-    outcome = CallHelper(session, thread, helper::kHoldBlock, address, taken.begin, taken.end);
-    if (outcome.ok() && attempt == kMostAttempts) {
-      outcome = {cudaErrorMemoryAllocation,
-                 "this process cannot reserve the addresses of any block that the server offers"};
-    }
-  }
-  if (attempt == 0) return outcome;
-  // It can fail only by reporting an earlier call's failure, which must not get lost.
-  const Outcome released = CallHelper(session, thread, helper::kReleaseBlocks);
-  return outcome.ok() ? released : outcome;
+const char* KeepForGood(std::string_view text) {
+  static auto& mutex = *new std::mutex;
+  static auto& texts = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return texts.emplace(text).first->c_str();
 }
 
 void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* name,
@@ -71,27 +40,43 @@ void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* n
 
 }  // namespace
 
+int InSession(const char* name, const wire::LibrarySpec& library,
+              absl::FunctionRef<Outcome(const Caller&)> body) {
+  ThreadState& thread = ThreadState::Current();
+  SessionCore& session = thread.session();
+  Outcome outcome;
+  if (thread.runs_callbacks) {
+    outcome = {&library == &wire::kRuntimeLibrary ? cudaErrorNotPermitted
+                                                  : library.Status(wire::Failure::kExecutionFailed),
+               "a stream's callback may make no CUDA call"};
+  } else if (const auto connection = session.Connect(); !connection.ok()) {
+    outcome = {.status = library.Status(wire::Failure::kNoServer),
+               .detail = std::string(connection.status().message()),
+               .logged = true};
+  } else {
+    outcome = body({**connection, thread.id, thread.In(session)});
+  }
+  if (!outcome.ok()) Report(thread, library, name, outcome);
+  return outcome.status;
+}
+
 Result InvokeSlots(size_t index, const uint64_t* arguments, const char* name) {
   const wire::FunctionSpec& function = wire::Functions()[index];
   const wire::OperationSpec& operation = wire::Operations()[function.operation];
-  ThreadState& thread = ThreadState::Current();
-  SessionCore& session = thread.session();
-  Result result;
-  Outcome outcome;
-  if (const absl::StatusOr<Connection*> connection = session.Connect(); !connection.ok()) {
-    outcome = {.status = operation.library->Status(wire::Failure::kNoServer),
-               .detail = std::string(connection.status().message()),
-               .logged = true};
-  } else if (const int field = operation.Find(wire::Role::kAllocates); field >= 0) {
-    outcome = Allocate(session, thread, function, arguments, field);
-  } else {
-    Request request(function, arguments);
-    outcome = MakeCall(session, thread, request, result.number);
-  }
-  if (!outcome.ok())
-    Report(thread, *operation.library, name != nullptr ? name : function.name, outcome);
-  result.status = outcome.status;
-  return result;
+  Extras extras;
+  const int status = InSession(
+      name != nullptr ? name : function.name, *operation.library, [&](const Caller& caller) {
+        if (operation.Find(wire::Role::kAllocates) >= 0) {
+          std::shared_ptr<Allocation> unused;
+          return Allocate(caller, index, arguments, /*accessible=*/false, unused);
+        }
+        Request request(function, arguments);
+        const auto call = [&] { return caller.Call(request, extras); };
+        return operation.library == &wire::kBlasLibrary ? WithBlasLog(caller, call) : call();
+      });
+  const Returned& returned = extras.returned;
+  return {status,
+          returned.text.empty() ? returned.number : wire::ToSlot(KeepForGood(returned.text))};
 }
 
 int RefuseRuntimeCall(const char* name, int status, const std::string& detail) {
@@ -103,12 +88,12 @@ int& LastRuntimeError() { return ThreadState::Current().last_error; }
 
 const char* AskForErrorString(int status) {
   ThreadState& thread = ThreadState::Current();
-  if (thread.session().connection() == nullptr || !thread.session().Connect().ok()) return nullptr;
-  const uint64_t slot = wire::ToSlot(status);
-  Request request(wire::Functions()[helper::kGetErrorString], &slot);
-  uint64_t text = 0;
-  MakeCall(thread.session(), thread, request, text);
-  return wire::FromSlot<const char*>(text);
+  SessionCore& session = thread.session();
+  const std::shared_ptr<Connection> connection = session.connection();
+  if (connection == nullptr || thread.runs_callbacks || !session.Connect().ok()) return nullptr;
+  Extras extras;
+  Caller{*connection, thread.id, thread.In(session)}.Call(extras, helper::kGetErrorString, status);
+  return extras.returned.text.empty() ? nullptr : KeepForGood(extras.returned.text);
 }
 
 }  // namespace gpuwire::client

@@ -37,6 +37,11 @@ Result Invoke(size_t function, Arguments... arguments) {
 // For hand-written functions of the runtime.
 int RefuseRuntimeCall(const char* name, int status, const std::string& detail);
 int& LastRuntimeError();
+
+// Before a copy from host to host: waits for what `stream` may still do to host memory, and refuses
+// a side that leaves pinned or managed memory. The extents are in bytes.
+int PrepareHostCopy(const char* name, const void* to, size_t to_extent, const void* from,
+                    size_t from_extent, void* stream);
 // The backend's description of a status, or null if no session is connected. It leaves the thread's
 // last error alone.
 const char* AskForErrorString(int status);

@@ -57,7 +57,7 @@ LegacyContext& LegacyContext::Current() {
 
 void LegacyContext::ForgetDeadHandle() {
   if (handle_ == nullptr) return;
-  if (Connection* connection = ThreadState::Current().session().connection()) {
+  if (const auto connection = ThreadState::Current().session().connection()) {
     const std::scoped_lock lock(connection->mirror.mutex);
     if (connection->mirror.handles.contains(wire::ToSlot(handle_))) return;
   }

@@ -32,7 +32,6 @@ Outcome Request::Describe(Connection::Mirror& mirror, int device) {
       return outcome;
     }
   }
-  judged_by_shape_ &= operation_.has_shape();
   return {};
 }
 
@@ -49,11 +48,11 @@ Outcome Request::DescribeField(int i) {
       target_field_ = &field;
       return DescribeHostMemory(i, 1);
     case Role::kSpans:
-      DescribeAddress(slots_[i]);
+      DescribeAddress(i);
       return {};
     case Role::kScalar:
       if (field.on_device != nullptr && field.on_device(*this) != 0) {
-        DescribeAddress(slots_[i]);
+        DescribeAddress(i);
         return {};
       }
       AddToShape(slots_[i] != 0 ? 1 : 0);
@@ -105,7 +104,8 @@ void Request::DescribeHandle(int i) {
   }
 }
 
-void Request::DescribeAddress(uint64_t address) {
+void Request::DescribeAddress(int i) {
+  const uint64_t address = slots_[i] = mirror_->regions.DeviceAddress(slots_[i]);
   // A workspace, which a handle keeps, needs 256 bytes.
   const int most = operation_.copies() ? 0 : operation_.Find(Role::kChanges) >= 0 ? 8 : 4;
   const int alignment = std::min(std::countr_zero(address), most);

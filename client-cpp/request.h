@@ -39,13 +39,15 @@ class Request final : public wire::RuleInputs {
   uint64_t slot(int field) const { return slots_[field]; }
   // Of a scalar, a host array or an allocation.
   uint64_t size(int field) const { return sizes_[field]; }
-  // Empty if the call must be judged by the worker whatever has succeeded before.
+  // Empty if its arguments must be judged by the worker whatever has succeeded before.
   std::string_view shape() const {
     return {reinterpret_cast<const char*>(shape_.data()),
             judged_by_shape_ ? shape_.size() * sizeof(uint64_t) : 0};
   }
   // The host's side of a bulk copy. Nothing if there is none, or it cannot be copied.
   const std::optional<wire::Rows>& rows() const { return rows_; }
+  // Its device addresses, in the order of a reply's extents.
+  std::span<const uint64_t> addresses() const { return addresses_; }
   // The id of the handle that the call creates, changes or destroys, and its field. Null if none.
   uint64_t target() const { return target_; }
   const wire::FieldSpec* target_field() const { return target_field_; }
@@ -69,7 +71,7 @@ class Request final : public wire::RuleInputs {
  private:
   Outcome DescribeField(int field);
   void DescribeHandle(int field);
-  void DescribeAddress(uint64_t address);
+  void DescribeAddress(int i);
   Outcome DescribeHostMemory(int field, uint64_t bytes) const;
   void AddToShape(uint64_t number) { shape_.push_back(number); }
   const Handle* FindHandle(int field) const;

@@ -18,8 +18,10 @@ struct AddressRange {
 // A device allocation, whose pages stay reserved while it lives.
 class Allocation {
  public:
-  // Null if the process uses any of the pages, or cannot map them.
-  static std::shared_ptr<Allocation> Reserve(uint64_t address, uint64_t size);
+  // Null if the process uses any of the pages, or cannot map them. With an `owner`, it is pinned or
+  // managed memory: the pages can be read and written, and only that owner's allocations share
+  // them.
+  static std::shared_ptr<Allocation> Reserve(uint64_t address, uint64_t size, uint64_t owner = 0);
 
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
@@ -32,11 +34,15 @@ class Allocation {
   Allocation(uint64_t address, uint64_t size) : address(address), size(size) {}
 };
 
-// Whether the address is on a reserved page, and so cannot be host memory.
+// Whether the address is on a page without access, and so cannot be host memory.
 bool IsDeviceAddress(uint64_t address);
 
-// The run of the process's own mappings that `range` touches. Empty if it touches none.
-AddressRange HostMemoryAround(AddressRange range);
+// Whether every page of the range is mapped.
+bool IsMapped(uint64_t address, uint64_t size);
+
+// The run of the process's mappings that `range` touches, with or without the pages that lack
+// access. Empty if it touches none.
+AddressRange HostMemoryAround(AddressRange range, bool with_reserved = false);
 
 }  // namespace gpuwire::client
 

@@ -1,7 +1,5 @@
 #include "client-cpp/response.h"
 
-#include <mutex>
-#include <set>
 #include <string>
 
 #include "proto/wire/c_function.h"
@@ -11,13 +9,6 @@ namespace gpuwire::client {
 namespace {
 
 using wire::Role;
-
-const char* KeepForGood(std::string_view text) {
-  static auto& mutex = *new std::mutex;
-  static auto& texts = *new std::set<std::string>;
-  const std::scoped_lock lock(mutex);
-  return texts.emplace(text).first->c_str();
-}
 
 bool StoreStructs(const wire::FieldSpec& field, std::string_view response, char* to,
                   uint64_t capacity) {
@@ -34,7 +25,7 @@ bool StoreStructs(const wire::FieldSpec& field, std::string_view response, char*
 }  // namespace
 
 bool StoreResponse(const Request& request, std::string_view response, bool chunked,
-                   uint64_t& returned) {
+                   Returned& returned) {
   const wire::OperationSpec& operation = request.operation();
   const std::span<const wire::FieldSpec> fields = operation.response();
   wire::Value values[wire::kMaxFields];
@@ -46,8 +37,7 @@ bool StoreResponse(const Request& request, std::string_view response, bool chunk
     char* to = wire::FromSlot<char*>(request.slot(index));
     const uint64_t capacity = field.role == Role::kHostOut ? request.size(index) : 1;
     if (field.role == Role::kReturned) {
-      const bool text = field.type == wire::Type::kBytes;
-      returned = text ? wire::ToSlot(KeepForGood(value.bytes)) : value.number;
+      returned = {value.number, std::string(value.bytes)};
     } else if (field.role == Role::kDownload) {
       const std::optional<wire::Rows>& rows = request.rows();
       if (chunked) continue;

@@ -32,19 +32,25 @@ class SessionCore : public std::enable_shared_from_this<SessionCore> {
   bool Configure(Options options);
 
   // Connects if need be. After a failure, which it logs once, it fails at once for a while.
-  absl::StatusOr<Connection*> Connect();
+  absl::StatusOr<std::shared_ptr<Connection>> Connect();
   // Null unless it has connected.
-  Connection* connection() const { return connected_; }
+  std::shared_ptr<Connection> connection() const { return connection_; }
+
+  // Ends `broken` and connects afresh, unless another thread has done that. After a failure the
+  // session keeps `broken`.
+  absl::Status Renew(Connection& broken);
 
   // True the first time it is asked about that failure, so that a loop cannot flood the log.
   bool IsNews(const char* function, int status);
 
  private:
+  absl::StatusOr<std::shared_ptr<Connection>> Open();
+
   const uint64_t id_ = NewId();
-  std::atomic<Connection*> connected_ = nullptr;
-  std::mutex mutex_;  // Guards the rest.
+  std::atomic<std::shared_ptr<Connection>> connection_;  // Changed under the mutex.
+  std::mutex mutex_;                                     // Guards the rest.
   Options options_;
-  std::unique_ptr<Connection> connection_;
+  wire::AllocationMap<Allocation> retired_;  // Those of the connections before.
   absl::Status last_failure_;
   std::chrono::steady_clock::time_point next_attempt_;
   std::set<std::pair<const char*, int>> logged_;

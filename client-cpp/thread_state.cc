@@ -22,9 +22,9 @@ ThreadState& ThreadState::Current() {
 
 ThreadState::~ThreadState() {
   for (const InSession& entry : sessions_) {
-    if (const std::shared_ptr<SessionCore> session = entry.session.lock()) {
-      session->connection()->EndThread(id);
-    }
+    const std::shared_ptr<SessionCore> session = entry.session.lock();
+    const std::shared_ptr<Connection> connection = session ? session->connection() : nullptr;
+    if (connection != nullptr) connection->EndThread(id);
   }
 }
 
@@ -33,8 +33,7 @@ ThreadState::InSession& ThreadState::In(SessionCore& session) {
     if (entry.session_id == session.id()) return entry;
   }
   sessions_.remove_if([](const InSession& entry) { return entry.session.expired(); });
-  return sessions_.emplace_back(session.id(), session.weak_from_this(), 0,
-                                session.connection()->failures_seen.load());
+  return sessions_.emplace_back(session.id(), session.weak_from_this());
 }
 
 }  // namespace gpuwire::client

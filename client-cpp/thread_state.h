@@ -19,7 +19,10 @@ class ThreadState {
     uint64_t session_id;
     std::weak_ptr<SessionCore> session;
     int device = 0;
+    uint64_t connection = 0;  // The one that the next belongs to.
     uint64_t failures_seen = 0;
+    // The last connection that it has reset or made something on, or else its first.
+    uint64_t home = 0;
   };
 
   // Usable at any time, in static and thread-local destructors too.
@@ -29,13 +32,13 @@ class ThreadState {
   ThreadState& operator=(const ThreadState&) = delete;
 
   SessionCore& session() const { return scoped != nullptr ? *scoped : SessionCore::Default(); }
-  // The session must be connected.
   InSession& In(SessionCore& session);
 
   const uint64_t id = NewId();
   SessionCore* scoped = nullptr;  // Set by a SessionScope, which owns it.
   int last_error = 0;             // For cudaGetLastError.
   std::string last_detail;
+  bool runs_callbacks = false;
 
  private:
   ThreadState() = default;

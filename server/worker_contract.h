@@ -12,6 +12,8 @@ namespace gpuwire {
 inline constexpr int kLanesDescriptor = 3;
 // A socket to the gateway. The worker exits when it closes, and writes its last words to it.
 inline constexpr int kLifelineDescriptor = 4;
+// The table of IPC handles. Workers that are given the same file can open each other's.
+inline constexpr int kExportsDescriptor = 5;
 
 // A worker's exit code tells what its last words are.
 enum class WorkerExit : unsigned char {

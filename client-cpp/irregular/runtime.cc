@@ -36,8 +36,9 @@ int Copy(const char* name, void* to, const void* from, size_t count, cudaMemcpyK
   if (to == nullptr || from == nullptr) {
     return RefuseRuntimeCall(name, cudaErrorInvalidValue, "dst or src is null");
   }
-  std::memmove(to, from, count);
-  return cudaSuccess;
+  const int status = PrepareHostCopy(name, to, count, from, count, stream);
+  if (status == cudaSuccess) std::memmove(to, from, count);
+  return status;
 }
 
 }  // namespace

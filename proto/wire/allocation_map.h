@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <utility>
 
 namespace gpuwire::wire {
@@ -33,6 +34,15 @@ class AllocationMap {
     const uint64_t offset = address - block.address;
     return offset < block.size && size <= block.size - offset ? &found->second : nullptr;
   }
+
+  // Whether any block has one of the `size` bytes from `address`.
+  bool Overlaps(uint64_t address, uint64_t size) const {
+    const auto next = blocks_.lower_bound(address);
+    return Find(address, 0) != nullptr || (next != blocks_.end() && next->first - address < size);
+  }
+
+  // In the order of their addresses.
+  auto blocks() const { return std::views::values(blocks_); }
 
  private:
   std::map<uint64_t, std::shared_ptr<Block>> blocks_;

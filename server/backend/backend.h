@@ -13,23 +13,38 @@
 // The functions that the worker calls on its own account. Every backend must have them.
 #define GPUWIRE_CORE_FUNCTIONS(X) \
   X(cudaDeviceGetAttribute)       \
+  X(cudaDeviceReset)              \
+  X(cudaDeviceSynchronize)        \
   X(cudaEventCreateWithFlags)     \
   X(cudaEventDestroy)             \
   X(cudaEventQuery)               \
   X(cudaEventRecord)              \
+  X(cudaEventSynchronize)         \
   X(cudaFree)                     \
+  X(cudaFreeHost)                 \
   X(cudaGetDeviceCount)           \
   X(cudaGetDeviceProperties)      \
   X(cudaGetErrorString)           \
   X(cudaGetLastError)             \
   X(cudaHostAlloc)                \
+  X(cudaIpcCloseMemHandle)        \
+  X(cudaIpcGetEventHandle)        \
+  X(cudaIpcGetMemHandle)          \
+  X(cudaIpcOpenEventHandle)       \
+  X(cudaIpcOpenMemHandle)         \
   X(cudaMalloc)                   \
+  X(cudaMallocManaged)            \
+  X(cudaMemAdvise)                \
   X(cudaMemGetInfo)               \
+  X(cudaMemPrefetchAsync)         \
+  X(cudaMemRangeGetAttribute)     \
   X(cudaMemcpy)                   \
   X(cudaMemcpy2D)                 \
   X(cudaMemcpy2DAsync)            \
   X(cudaMemcpyAsync)              \
   X(cudaSetDevice)                \
+  X(cudaStreamAddCallback)        \
+  X(cudaStreamAttachMemAsync)     \
   X(cudaStreamQuery)              \
   X(cudaStreamSynchronize)
 

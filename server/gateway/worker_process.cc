@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <map>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -22,21 +24,28 @@ namespace {
 
 using absl::StrCat;
 
-// Gives the child `lanes` and `lifeline` under their agreed numbers. Returns an errno.
-int SpawnWith(std::vector<std::string> arguments, int lanes, int lifeline, pid_t& pid) {
+// All sessions are one tenant's, so they share one table.
+int ExportsFile() {
+  static const int kFile = memfd_create("gpuwire-exports", MFD_CLOEXEC);
+  return kFile;
+}
+
+// Gives the child each of `descriptors` under its key. Returns an errno.
+int SpawnWith(std::vector<std::string> arguments, std::map<int, int> descriptors, pid_t& pid) {
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
-  // Copies above those numbers, so that putting one in place cannot close the other.
-  const int high_lanes = fcntl(lanes, F_DUPFD_CLOEXEC, kLifelineDescriptor + 1);
-  const int high_lifeline = fcntl(lifeline, F_DUPFD_CLOEXEC, kLifelineDescriptor + 1);
-  int error = high_lanes < 0 || high_lifeline < 0 ? errno : 0;
+  int error = 0;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, high_lanes, kLanesDescriptor);
-  posix_spawn_file_actions_adddup2(&actions, high_lifeline, kLifelineDescriptor);
+  for (auto& [number, descriptor] : descriptors) {
+    // A copy above those numbers, so that putting one in place cannot close another.
+    descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, descriptors.rbegin()->first + 1);
+    if (descriptor < 0) error = errno;
+    posix_spawn_file_actions_adddup2(&actions, descriptor, number);
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t none;
@@ -47,8 +56,7 @@ int SpawnWith(std::vector<std::string> arguments, int lanes, int lifeline, pid_t
   if (error == 0) error = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  close(high_lanes);
-  close(high_lifeline);
+  for (const auto& [number, descriptor] : descriptors) close(descriptor);
   return error;
 }
 
@@ -106,7 +114,11 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(const Option
     arguments.push_back(StrCat("--memory_limit=", *options.session_memory_limit));
   }
   pid_t pid = 0;
-  const int error = SpawnWith(arguments, *file, lifeline[1], pid);
+  const int error = SpawnWith(arguments,
+                              {{kLanesDescriptor, *file},
+                               {kLifelineDescriptor, lifeline[1]},
+                               {kExportsDescriptor, ExportsFile()}},
+                              pid);
   close(lifeline[1]);
   if (error != 0) {
     close(lifeline[0]);

@@ -31,18 +31,45 @@ void DeviceMemory::Refund(uint64_t size) {
   charged_ -= size;
 }
 
-void DeviceMemory::Add(uint64_t address, uint64_t size) {
+void DeviceMemory::Add(std::shared_ptr<Block> block) {
   const std::scoped_lock lock(mutex_);
-  blocks_.Insert(std::make_shared<Block>(address, size));
+  blocks_.Insert(std::move(block));
 }
 
-uint64_t DeviceMemory::Remove(uint64_t address) {
+std::shared_ptr<DeviceMemory::Block> DeviceMemory::Remove(uint64_t address) {
   std::unique_lock lock(mutex_);
-  const std::shared_ptr<Block> block = blocks_.Remove(address);
+  std::shared_ptr<Block> block = blocks_.Remove(address);
   lock.unlock();
-  if (block == nullptr) return 0;
+  if (block == nullptr) return nullptr;
   for (int users = block->users; users != 0; users = block->users) block->users.wait(users);
-  return block->size;
+  return block;
+}
+
+std::vector<uint64_t> DeviceMemory::AddressesOn(int device) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<uint64_t> addresses;
+  for (const std::shared_ptr<Block>& block : blocks_.blocks()) {
+    if (block->device == device) addresses.push_back(block->address);
+  }
+  return addresses;
+}
+
+bool DeviceMemory::Retire(uint64_t address, uint64_t size) {
+  constexpr uint64_t kMostRetired = 1 << 22;
+  const std::scoped_lock lock(mutex_);
+  if (retired_count_ == kMostRetired || size > UINT64_MAX - address ||
+      retired_.Overlaps(address, size) || blocks_.Overlaps(address, size)) {
+    return false;
+  }
+  retired_.Insert(std::make_shared<Block>(address, size));
+  ++retired_count_;
+  return true;
+}
+
+bool DeviceMemory::IsRetired(uint64_t address, uint64_t size) const {
+  if (retired_count_ == 0) return false;
+  const std::scoped_lock lock(mutex_);
+  return retired_.Overlaps(address, size);
 }
 
 DeviceMemory::Lease DeviceMemory::Find(uint64_t address, uint64_t size) const {
@@ -54,6 +81,9 @@ DeviceMemory::Lease DeviceMemory::Find(uint64_t address, uint64_t size) const {
 std::string DeviceMemory::Explain(uint64_t address, uint64_t size) const {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<Block>* block = blocks_.Find(address, 0);
+  if (retired_.Find(address, 0) != nullptr) {
+    return absl::StrFormat("(%#x) is from before the last cudaDeviceReset", address);
+  }
   if (block == nullptr) return absl::StrFormat("(%#x) is in no live device allocation", address);
   return absl::StrFormat("spans %d bytes from offset %d of an allocation of %d bytes", size,
                          address - (*block)->address, (*block)->size);

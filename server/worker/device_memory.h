@@ -1,4 +1,4 @@
-// A session's device allocations, and its limit on them.
+// A session's allocations, and its limit on them.
 
 #ifndef GPUWIRE_SERVER_WORKER_DEVICE_MEMORY_H_
 #define GPUWIRE_SERVER_WORKER_DEVICE_MEMORY_H_
@@ -8,18 +8,36 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "proto/wire/allocation_map.h"
 
 namespace gpuwire::worker {
 
+enum class MemoryKind : uint8_t { kDevice, kManaged, kPinned, kImported };
+
+// Whether it counts against the limit.
+inline bool IsCharged(MemoryKind kind) {
+  return kind == MemoryKind::kDevice || kind == MemoryKind::kManaged;
+}
+
+// Whether the worker's own code can read and write it.
+inline bool IsOnHost(MemoryKind kind) {
+  return kind == MemoryKind::kPinned || kind == MemoryKind::kManaged;
+}
+
 // Keeps the books only: it calls no backend. Thread-safe.
 class DeviceMemory {
  public:
   struct Block {
+    uint64_t charge() const { return IsCharged(kind) ? size : 0; }
+
     uint64_t address;
     uint64_t size;
+    MemoryKind kind = MemoryKind::kDevice;
+    int device = 0;
     std::atomic<int> users = 0;
+    std::atomic<int> opens = 1;  // Of imported memory.
   };
 
   // Keeps a block from being freed while a call that was checked against it runs.
@@ -30,6 +48,8 @@ class DeviceMemory {
     ~Lease();
 
     explicit operator bool() const { return block_ != nullptr; }
+    Block* operator->() const { return block_.get(); }
+    const std::shared_ptr<Block>& block() const { return block_; }
 
    private:
     std::shared_ptr<Block> block_;
@@ -46,21 +66,29 @@ class DeviceMemory {
   bool Charge(uint64_t size);
   void Refund(uint64_t size);
 
-  void Add(uint64_t address, uint64_t size);
-  // Takes the block that starts at `address` off the books, waits for its leases to end, and gives
-  // its size. Zero if there is none.
-  uint64_t Remove(uint64_t address);
+  void Add(std::shared_ptr<Block> block);
+  // Takes the block that starts at `address` off the books and waits for its leases to end. Null if
+  // there is none.
+  std::shared_ptr<Block> Remove(uint64_t address);
+  std::vector<uint64_t> AddressesOn(int device) const;
 
   // Empty unless one block holds the whole range.
   Lease Find(uint64_t address, uint64_t size) const;
   // Why Find gave nothing.
   std::string Explain(uint64_t address, uint64_t size) const;
 
+  // Addresses that a session before this one had. False if the range overlaps one, or they are too
+  // many.
+  bool Retire(uint64_t address, uint64_t size);
+  bool IsRetired(uint64_t address, uint64_t size) const;
+
  private:
   const uint64_t limit_;
   mutable std::mutex mutex_;
   uint64_t charged_ = 0;
   wire::AllocationMap<Block> blocks_;
+  wire::AllocationMap<Block> retired_;
+  std::atomic<uint64_t> retired_count_ = 0;
 };
 
 }  // namespace gpuwire::worker

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "gpuwire/v1/session.pb.h"
 #include "server/log.h"
+#include "server/worker/blas_log.h"
 #include "server/worker/calls.h"
 #include "server/worker/lifeline.h"
 
@@ -54,16 +55,25 @@ const wire::OperationSpec& OperationOf(const v1::Call& call) {
 }  // namespace
 
 void Executor::Announce(const v1::Call& call) {
+  session_.shared.AwaitDifferences(call.differences());
   if (Upsets(OperationOf(call))) ready_calls_.BeginUpset();
+}
+
+bool Executor::RunsAlone(const v1::Call& call) {
+  static const uint32_t kReset =
+      std::ranges::find(wire::Operations(), std::string_view("DeviceReset"),
+                        &wire::OperationSpec::name)
+          ->id;
+  return call.operation() == kReset;
 }
 
 void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   const wire::OperationSpec& operation = OperationOf(call);
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
+  const bool reads_back = waits && call.mirror() == 0 && ReadsBack(operation, call.request());
   Ending ending = {.device = call.device()};
   if (std::optional<DeferredFailures::Report> report =
-          waits ? failures_.Take(call.thread(), call.failures_seen(), operation,
-                                 ReadsBack(operation, call.request()))
+          waits ? failures_.Take(call.thread(), call.failures_seen(), operation, reads_back)
                 : std::nullopt) {
     ending.outcome = std::move(report->outcome);
     ending.failures_seen = report->seen;
@@ -72,6 +82,10 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
     }
   } else {
     Run(sequence, call, operation, ending);
+    if (reads_back && ending.outcome.ok()) {
+      session_.downloads.SendComplete();
+      ending.synchronized = session_.shared.WriteBack();
+    }
   }
   if (Upsets(operation)) ready_calls_.EndUpset();
   if (call.chunked()) session_.transfers.Close(sequence);
@@ -91,9 +105,12 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
   }
   Invocation invocation(session_, operation,
                         {.sequence = sequence,
+                         .device = call.device(),
                          .chunked = call.chunked(),
                          .eager_bytes = call.eager_bytes(),
-                         .wants_extents = waits && operation.has_shape(),
+                         .mirror = call.mirror(),
+                         .stop = call.stop(),
+                         .wants_extents = waits && (operation.has_shape() || call.mirror() != 0),
                          .bound = ready == nullptr ? nullptr : &ready->call});
   Outcome& outcome = ending.outcome = invocation.Check(call.request());
   if (outcome.ok()) {
@@ -105,8 +122,11 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
       outcome = invocation.Refuse(Failure::kOutOfMemory, "too many threads use per-thread streams");
     }
   }
-  if (outcome.ok() && waits) {
+  if (outcome.ok() || operation.Find(wire::Role::kOverwrites) >= 0) {
     ending.response = std::move(invocation.response());
+  }
+  if (outcome.ok() && waits) {
+    ending.effects = std::move(invocation.effects());
     if (invocation.envelope().wants_extents) {
       ending.extents.assign(invocation.extents().begin(), invocation.extents().end());
     }
@@ -155,6 +175,13 @@ void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) 
     reply.set_failures_seen(ending.failures_seen.value_or(0));
     reply.set_poisoned(sticky_error_ != 0);
     reply.set_device(ending.device);
+    const Effects& effects = ending.effects;
+    reply.set_allocated_bytes(effects.allocated_bytes);
+    reply.set_synchronized(ending.synchronized);
+    reply.mutable_dropped_handles()->Assign(effects.dropped_handles.begin(),
+                                            effects.dropped_handles.end());
+    reply.mutable_dropped_allocations()->Assign(effects.dropped_allocations.begin(),
+                                                effects.dropped_allocations.end());
   }
   responder_.Send(response);
 }
@@ -175,6 +202,7 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
     }
     current_device = device;
   }
+  if (operation.library == &wire::kBlasLibrary) LogBlasCall(invocation);
   outcome = invocation.Run();
   if (!outcome.ok()) {
     LookForStickyError(*operation.library, outcome.status);

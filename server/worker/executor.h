@@ -29,6 +29,8 @@ class Executor {
 
   // The scheduler's leader announces every call, and executes the pipelined ones itself.
   void Announce(const v1::Call& call);
+  // Whether no other call may run beside it.
+  static bool RunsAlone(const v1::Call& call);
   void Execute(uint64_t sequence, const v1::Call& call);
   void EndThread(uint64_t thread) { own_threads_.Release(thread); }
 
@@ -39,6 +41,8 @@ class Executor {
     Outcome outcome = {};
     std::string response = {};
     std::vector<uint64_t> extents = {};
+    Effects effects = {};
+    bool synchronized = false;
     std::optional<uint64_t> failures_seen = {};  // Set if it reports a deferred failure.
   };
 

@@ -170,7 +170,8 @@ Outcome Invocation::CheckOperands() {
     if (field.role != Role::kSpans && (field.role != Role::kScalar || !on_device(field))) continue;
     const uint64_t address = values_[i].number;
     const uint64_t extent = extents_.emplace_back(Extent(static_cast<int>(i)));
-    if (!strict || extent == 0 || (address == 0 && !copies)) continue;
+    if (extent == 0 || (address == 0 && !copies)) continue;
+    if (!strict && !session_.memory.IsRetired(address, 1)) continue;
     if (leases_.emplace_back(session_.memory.Find(address, extent))) continue;
     return {operation_.BadRangeStatus(),
             StrCat(field.name, " ", session_.memory.Explain(address, extent))};
@@ -191,6 +192,16 @@ const char* Invocation::name() const {
 void* Invocation::native(int field) const {
   return objects_[field] != nullptr ? objects_[field]->native
                                     : wire::FromSlot<void*>(values_[field].number);
+}
+
+bool Invocation::Unpack(std::string_view field, void* array, size_t count) const {
+  const int i = operation_.Find(field);
+  return wire::UnpackArray(values_[i].bytes, operation_.fields[i].type, array, count) == count;
+}
+
+void Invocation::Answer(std::string_view field, uint64_t slot) {
+  const FieldSpec& spec = operation_.fields[operation_.Find(field)];
+  wire::AppendNumber(response_, spec.number, spec.type, slot);
 }
 
 bool Invocation::on_device(const FieldSpec& scalar) const {

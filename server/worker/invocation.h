@@ -7,10 +7,13 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/fixed_array.h"
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "proto/wire/codec.h"
+#include "proto/wire/rows.h"
 #include "proto/wire/spec.h"
 #include "server/worker/outcome.h"
 #include "server/worker/ready_calls.h"
@@ -21,11 +24,21 @@ namespace gpuwire::worker {
 // What the call stream says about a call beside its request.
 struct Envelope {
   uint64_t sequence = 0;
+  int device = 0;
   bool chunked = false;
   uint64_t eager_bytes = 0;
+  uint64_t mirror = 0;
+  uint64_t stop = 0;
   bool wants_extents = false;
   // If not null, a call that succeeds leaves its C arguments here. It must only queue work.
   BoundCall* bound = nullptr;
+};
+
+// What the call stream's reply says beside the response.
+struct Effects {
+  uint64_t allocated_bytes = 0;
+  std::vector<uint64_t> dropped_handles = {};
+  std::vector<uint64_t> dropped_allocations = {};
 };
 
 // Check comes first, and Run only if that succeeded. Run may be on another thread, while the first
@@ -51,6 +64,7 @@ class Invocation final : public wire::RuleInputs {
   bool uses_per_thread_stream() const { return uses_per_thread_stream_; }
   const absl::InlinedVector<uint64_t, 8>& extents() const { return extents_; }
   std::string& response() { return response_; }
+  Effects& effects() { return effects_; }
 
   // For the code that runs operations.
   SessionState& session() const { return session_; }
@@ -64,6 +78,13 @@ class Invocation final : public wire::RuleInputs {
   // The object behind a handle field. Null for a predefined handle.
   const std::shared_ptr<Object>& object(int field) const { return objects_[field]; }
   void* native(int field) const;
+  cudaStream_t stream() const {
+    return static_cast<cudaStream_t>(native(operation_.Find("stream")));
+  }
+  // For the code of an irregular operation: reads a host array, which must have `count` elements,
+  // and adds a number to the response.
+  bool Unpack(std::string_view field, void* array, size_t count) const;
+  void Answer(std::string_view field, uint64_t slot);
   bool on_device(const wire::FieldSpec& scalar) const;
   Outcome Refuse(wire::Failure failure, std::string detail) const;
   // A status that the backend has just returned on this thread, with its reason.
@@ -103,6 +124,7 @@ class Invocation final : public wire::RuleInputs {
   absl::InlinedVector<DeviceMemory::Lease, 8> leases_;
   absl::InlinedVector<uint64_t, 8> extents_;
   std::string response_;
+  Effects effects_;
 };
 
 // Whether a call is a synchronise, or brings results of queued work to the host.
@@ -114,6 +136,11 @@ bool OnlyQueuesWork(const wire::OperationSpec& operation);
 // The three ways to run an operation are this, RunCopy and CallSpec::irregular.
 Outcome RunFunction(Invocation& invocation);
 Outcome RunCopy(Invocation& invocation);
+
+// Runs a copy that has an Envelope::mirror. `enqueue` puts all of it into `stream`, with pinned
+// memory laid out as `host_rows` for its host side.
+Outcome CopyThroughMirror(Invocation& invocation, const wire::Rows& host_rows, cudaStream_t stream,
+                          absl::FunctionRef<cudaError_t(char* host)> enqueue);
 
 }  // namespace gpuwire::worker
 

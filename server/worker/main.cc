@@ -51,11 +51,11 @@ BackendLibraries ChosenLibraries() {
 
   Responder responder(lanes->replies);
   Transfers transfers(*lanes, responder);
-  SessionState session(*backend, transfers, absl::GetFlag(FLAGS_memory_limit));
+  SessionState session(*backend, transfers, responder, absl::GetFlag(FLAGS_memory_limit));
   Executor executor(session, responder);
   Scheduler scheduler(lanes->calls, executor, transfers, responder);
   scheduler.Start();
-  transfers.Listen();
+  transfers.Listen([&](std::string_view message) { session.stops.Accept(message); });
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/wire/field_kinds.h"
@@ -25,7 +26,8 @@ struct Object {
     bool per_thread_stream = false;
   };
 
-  Object(int kind, uint64_t id, void* native) : kind(kind), id(id), native(native) {}
+  Object(int kind, uint64_t id, void* native, int device)
+      : kind(kind), id(id), native(native), device(device) {}
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   ~Object() {
@@ -35,6 +37,7 @@ struct Object {
   const int kind;
   const uint64_t id;
   void* const native;
+  const int device;  // The current one when it was created.
   // Set if the client destroyed it while it was in use.
   int (*destroy)(void*) = nullptr;
 
@@ -68,6 +71,15 @@ class ObjectTable {
     if (found == objects_.end() || found->second.get() != &object) return false;
     objects_.erase(found);
     return true;
+  }
+
+  std::vector<std::shared_ptr<Object>> CreatedOn(int device) const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::shared_ptr<Object>> found;
+    for (const auto& [id, object] : objects_) {
+      if (object->device == device) found.push_back(object);
+    }
+    return found;
   }
 
  private:

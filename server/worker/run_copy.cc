@@ -22,9 +22,11 @@ class Copy {
         field_(invocation.operation().fields[bulk_.field]),
         rows_(rows),
         device_(wire::FromSlot<char*>(invocation.value(bulk_.device).number)),
-        asynchronous_(invocation.value(bulk_.asynchronous).number != 0),
-        stream_(asynchronous_ ? static_cast<cudaStream_t>(invocation.native(bulk_.stream))
-                              : nullptr) {}
+        asynchronous_(invocation.value(bulk_.asynchronous).number != 0 ||
+                      invocation.envelope().mirror != 0),
+        stream_(invocation.value(bulk_.asynchronous).number != 0
+                    ? static_cast<cudaStream_t>(invocation.native(bulk_.stream))
+                    : nullptr) {}
 
   Outcome Run() {
     const uint64_t size = rows_.packed_size();
@@ -56,6 +58,17 @@ class Copy {
     }
     const bool translate = status_ != cudaSuccess && bulk_.failed_status != 0;
     return invocation_.FromBackend(translate ? bulk_.failed_status : status_);
+  }
+
+  Outcome RunThroughMirror(const wire::Rows& host_rows) {
+    return CopyThroughMirror(invocation_, host_rows, stream_, [&](char* host) {
+      rows_.ForEachPiece(0, rows_.packed_size(), [&](wire::Rows::Piece piece) {
+        field_.role == wire::Role::kUpload
+            ? Move(device_, rows_.pitch(), host, host_rows.pitch(), piece, cudaMemcpyDefault)
+            : Move(host, host_rows.pitch(), device_, rows_.pitch(), piece, cudaMemcpyDefault);
+      });
+      return status_;
+    });
   }
 
  private:
@@ -119,11 +132,13 @@ class Copy {
 Outcome RunCopy(Invocation& invocation) {
   const wire::BulkSpec& bulk = *invocation.operation().bulk;
   const std::optional<wire::Rows> rows = wire::Rows::OnDevice(bulk, invocation);
-  if (!rows || !wire::Rows::OnHost(bulk, invocation)) {
+  const std::optional<wire::Rows> host_rows = wire::Rows::OnHost(bulk, invocation);
+  if (!rows || !host_rows) {
     return {invocation.operation().BadRangeStatus(),
             "a size is negative or beyond any memory, or a leading dimension is too small"};
   }
-  return Copy(invocation, *rows).Run();
+  Copy copy(invocation, *rows);
+  return invocation.envelope().mirror != 0 ? copy.RunThroughMirror(*host_rows) : copy.Run();
 }
 
 }  // namespace gpuwire::worker

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
+#include "server/worker/allocation.h"
 #include "server/worker/calls.h"
 #include "server/worker/invocation.h"
 
@@ -46,7 +47,13 @@ class FunctionCall {
       if (Outcome outcome = Bind(i); !outcome.ok()) return outcome;
     }
     Outcome outcome = CallWithBookkeeping();
-    if (!outcome.ok()) return outcome;
+    if (!outcome.ok()) {
+      // The LAPACK-like functions name the bad argument in their `info`.
+      for (int i = 0; i < field_count(); ++i) {
+        if (fields[i].role == Role::kOverwrites) Respond(i);
+      }
+      return outcome;
+    }
     if (BoundCall* bound = invocation_.envelope().bound) Save(*bound);
     if (OnlyQueuesWork(operation_)) return outcome;
     for (int i = 0; i < field_count(); ++i) Collect(i);
@@ -93,8 +100,10 @@ class FunctionCall {
   }
 
   Outcome CallWithBookkeeping() {
-    if (const int i = operation_.Find(Role::kAllocates); i >= 0) return Allocate(i);
-    if (const int i = operation_.Find(Role::kFrees); i >= 0 && slots_[i] != 0) return Free(i);
+    if (const int i = operation_.Find(Role::kAllocates); i >= 0) return AllocateOnDevice(i);
+    if (const int i = operation_.Find(Role::kFrees); i >= 0 && slots_[i] != 0) {
+      return Free(invocation_, [&] { return Call(); });
+    }
     const int i = operation_.Find(Role::kDestroys);
     return i >= 0 && invocation_.object(i) != nullptr ? Destroy(i) : Call();
   }
@@ -124,29 +133,14 @@ class FunctionCall {
     }
   }
 
-  Outcome Allocate(int i) {
-    const uint64_t size = wire::EvaluateSize(operation_.fields[i].size, invocation_);
-    if (!session_.memory.Charge(size)) {
-      return invocation_.Refuse(Failure::kOutOfMemory,
-                                StrCat(size, " bytes are more than the ", session_.memory.unused(),
-                                       " left of the server's --session_memory_limit"));
-    }
-    Outcome outcome = Call();
-    if (!outcome.ok()) session_.memory.Refund(size);
-    if (outcome.ok() && size != 0) session_.memory.Add(Stored(i), size);
-    return outcome;
-  }
-
-  Outcome Free(int i) {
-    const uint64_t size = session_.memory.Remove(slots_[i]);
-    if (size == 0) {
-      return invocation_.Refuse(Failure::kInvalidValue,
-                                StrCat(operation_.fields[i].name, " (0x", absl::Hex(slots_[i]),
-                                       ") is not the start of a live device allocation"));
-    }
-    Outcome outcome = Call();
-    outcome.ok() ? session_.memory.Refund(size) : session_.memory.Add(slots_[i], size);
-    return outcome;
+  Outcome AllocateOnDevice(int i) {
+    return Allocate(invocation_, MemoryKind::kDevice, [&](Range& range) {
+      Outcome outcome = Call();
+      // The size may depend on a result, such as a pitch.
+      for (int j = 0; outcome.ok() && j < field_count(); ++j) Collect(j);
+      range = {Stored(i), wire::EvaluateSize(operation_.fields[i].size, invocation_)};
+      return outcome;
+    });
   }
 
   Outcome Destroy(int i) {
@@ -155,6 +149,7 @@ class FunctionCall {
     if (!session_.objects.Remove(*object)) {
       return invocation_.Refuse(Failure::kInvalidHandle, "another thread has just destroyed it");
     }
+    session_.exports.Withdraw(object.get());
     if (object.use_count() > 1) {
       object->destroy = reinterpret_cast<int (*)(void*)>(function_);
       return {};
@@ -170,8 +165,8 @@ class FunctionCall {
     const FieldSpec& field = operation_.fields[i];
     uint64_t& number = invocation_.value(i).number;
     if (field.role == Role::kCreates) {
-      session_.objects.Insert(
-          std::make_shared<Object>(field.kind, number, FromSlot<void*>(Stored(i))));
+      session_.objects.Insert(std::make_shared<Object>(
+          field.kind, number, FromSlot<void*>(Stored(i)), invocation_.envelope().device));
     } else if (field.role == Role::kChanges && invocation_.object(i) != nullptr) {
       RecordChange(*invocation_.object(i), field.setting);
     } else if (field.role == Role::kOutput || field.role == Role::kAllocates) {

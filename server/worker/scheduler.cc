@@ -21,10 +21,11 @@ void Scheduler::Serve() {
   for (bool leads = false; leads || AwaitLead();) {
     v1::Call call;
     const uint64_t sequence = Lead(call);
-    leads = !HandOverLead();
+    leads = Executor::RunsAlone(call) || !HandOverLead();
     executor_.Execute(sequence, call);
     const std::scoped_lock lock(mutex_);
-    if (streamed_calls_.erase(sequence) != 0) streamed_call_ended_.notify_all();
+    --running_calls_;
+    if (streamed_calls_.erase(sequence) != 0 || running_calls_ == 0) call_ended_.notify_all();
     if (!leads) ++idle_threads_;
   }
 }
@@ -42,7 +43,8 @@ uint64_t Scheduler::Lead(v1::Call& call) {
   } else if (call.delivery() != v1::DELIVERY_WAITING) {
     ProtocolError("a call has no delivery, or is streamed without chunks");
   }
-  executor_.Announce(call);
+  Begin(call);
+  ++running_calls_;
   if (call.chunked()) transfers_.Open(sequence_);
   responder_.Acknowledge(sequence_, call.request().size());
   return sequence_;
@@ -70,11 +72,18 @@ void Scheduler::RunPipelined(const v1::Call& call) {
     executor_.EndThread(call.thread());
   } else if (call.returned() != 0) {
     std::unique_lock lock(mutex_);
-    streamed_call_ended_.wait(lock, [&] { return !streamed_calls_.contains(call.returned()); });
+    call_ended_.wait(lock, [&] { return !streamed_calls_.contains(call.returned()); });
   } else {
-    executor_.Announce(call);
+    Begin(call);
     executor_.Execute(sequence_, call);
   }
+}
+
+void Scheduler::Begin(const v1::Call& call) {
+  executor_.Announce(call);
+  if (!Executor::RunsAlone(call)) return;
+  std::unique_lock lock(mutex_);
+  call_ended_.wait(lock, [&] { return running_calls_ == 0; });
 }
 
 bool Scheduler::HandOverLead() {

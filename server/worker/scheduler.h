@@ -7,6 +7,7 @@
 #ifndef GPUWIRE_SERVER_WORKER_SCHEDULER_H_
 #define GPUWIRE_SERVER_WORKER_SCHEDULER_H_
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -33,6 +34,7 @@ class Scheduler {
   uint64_t Lead(v1::Call& call);
   v1::Call& NextCall();
   void RunPipelined(const v1::Call& call);
+  void Begin(const v1::Call& call);
   bool HandOverLead();
   bool AwaitLead();
 
@@ -47,9 +49,11 @@ class Scheduler {
   int next_in_batch_ = 0;
   uint64_t sequence_ = 0;  // Of the last call taken.
 
+  std::atomic<int> running_calls_ = 0;  // But for pipelined ones. It falls under the mutex.
+
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable lead_is_free_;
-  std::condition_variable streamed_call_ended_;
+  std::condition_variable call_ended_;
   std::set<uint64_t> streamed_calls_;  // Those that are running.
   bool has_leader_ = false;
   int threads_ = 0;

@@ -9,15 +9,25 @@
 #include "proto/wire/spec.h"
 #include "server/backend/backend.h"
 #include "server/worker/device_memory.h"
+#include "server/worker/exports.h"
 #include "server/worker/objects.h"
 #include "server/worker/staging.h"
+#include "server/worker/stops.h"
 #include "server/worker/transfers.h"
+#include "server/worker_contract.h"
 
 namespace gpuwire::worker {
 
 struct SessionState {
-  SessionState(const Backend& backend, Transfers& transfers, uint64_t memory_limit)
-      : backend(backend), transfers(transfers), memory(memory_limit), staging(backend) {
+  SessionState(const Backend& backend, Transfers& transfers, Responder& responder,
+               uint64_t memory_limit)
+      : backend(backend),
+        transfers(transfers),
+        memory(memory_limit),
+        staging(backend),
+        shared(memory, responder),
+        downloads(backend, memory, responder),
+        stops(backend, memory, shared, downloads, responder) {
     for (const wire::FunctionSpec& function : wire::Functions()) {
       functions.push_back(backend.Find(function.name));
     }
@@ -29,6 +39,10 @@ struct SessionState {
   ObjectTable objects;
   DeviceMemory memory;
   Staging staging;
+  SharedMemory shared;
+  PinnedDownloads downloads;
+  Stops stops;
+  Exports exports{kExportsDescriptor};
 };
 
 }  // namespace gpuwire::worker

@@ -40,13 +40,23 @@ cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
   return status == cudaSuccess ? enqueue(data.data()) : status;
 }
 
+void Staging::Reset() {
+  const std::scoped_lock lock(mutex_);
+  for (const Slab& slab : std::exchange(slabs_, {})) {
+    if (slab.done == nullptr) continue;
+    backend_.cudaEventSynchronize(slab.done);
+    backend_.cudaEventDestroy(slab.done);
+  }
+  if (memory_ != nullptr) backend_.cudaFreeHost(std::exchange(memory_, nullptr));
+  allocated_ = false;
+}
+
 std::list<Staging::Slab> Staging::Take() {
   const std::scoped_lock lock(mutex_);
-  void* memory = nullptr;
   if (!std::exchange(allocated_, true) &&
-      backend_.cudaHostAlloc(&memory, kSlabs * kSlabBytes, cudaHostAllocPortable) == cudaSuccess) {
+      backend_.cudaHostAlloc(&memory_, kSlabs * kSlabBytes, cudaHostAllocPortable) == cudaSuccess) {
     for (size_t i = 0; i < kSlabs; ++i)
-      slabs_.push_back({static_cast<char*>(memory) + (i * kSlabBytes)});
+      slabs_.push_back({static_cast<char*>(memory_) + (i * kSlabBytes)});
   }
   const auto free = std::ranges::find_if(slabs_, [&](const Slab& slab) {
     return slab.done == nullptr || backend_.cudaEventQuery(slab.done) == cudaSuccess;

@@ -13,7 +13,7 @@
 
 namespace gpuwire::worker {
 
-// Thread-safe. It allocates at first use, and keeps its memory until the process ends.
+// Thread-safe. It allocates at first use, and keeps its memory until a reset.
 class Staging {
  public:
   using Enqueue = absl::FunctionRef<cudaError_t(const char*)>;
@@ -28,6 +28,9 @@ class Staging {
   // While a pageable copy waits, CUDA holds up those of all other threads.
   cudaError_t UploadPageable(std::string_view data, cudaStream_t stream, Enqueue enqueue) const;
 
+  // Frees its memory, once the uploads that use it are complete. No upload may be running.
+  void Reset();
+
  private:
   struct Slab {
     char* memory = nullptr;
@@ -40,6 +43,7 @@ class Staging {
   const Backend& backend_;
   std::mutex mutex_;
   bool allocated_ = false;
+  void* memory_ = nullptr;
   std::list<Slab> slabs_;  // The least recently used first.
 };
 

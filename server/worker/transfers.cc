@@ -19,34 +19,36 @@ constexpr uint64_t kWindowBytes = wire::kChunkWindow * kChunkBytes;
 
 }  // namespace
 
-void Transfers::Listen() {
+void Transfers::Listen(absl::FunctionRef<void(std::string_view)> other) {
   std::string message;
-  while (lanes_.uploads.Read(message)) Accept(message);
+  while (lanes_.uploads.Read(message)) {
+    const std::optional<wire::Chunk> chunk = wire::DecodeChunk(message);
+    if (!chunk) ProtocolError("a TransferRequest is malformed");
+    chunk->call == 0 ? other(message) : Accept(message, *chunk);
+  }
   ProtocolError("the ring of chunks is corrupt");
 }
 
-void Transfers::Accept(std::string& message) {
-  const std::optional<wire::Chunk> chunk = wire::DecodeChunk(message);
-  if (!chunk) ProtocolError("a TransferRequest is malformed");
-  if (message.size() > chunk->data.size() + 64) ProtocolError("a TransferRequest has extra fields");
+void Transfers::Accept(std::string& message, const wire::Chunk& chunk) {
+  if (message.size() > chunk.data.size() + 64) ProtocolError("a TransferRequest has extra fields");
   const std::scoped_lock lock(mutex_);
-  const bool early = chunk->call > last_opened_;
-  if (early ? chunk->data.empty() : !copies_.contains(chunk->call)) return;
-  Copy& copy = copies_[chunk->call];
-  if (chunk->data.empty()) {
-    copy.position = std::max(copy.position, chunk->offset);
-  } else if (chunk->offset >= copy.position && !copy.chunks.contains(chunk->offset)) {
-    if (chunk->offset % kChunkBytes != 0) ProtocolError("a chunk starts off a chunk boundary");
+  const bool early = chunk.call > last_opened_;
+  if (early ? chunk.data.empty() : !copies_.contains(chunk.call)) return;
+  Copy& copy = copies_[chunk.call];
+  if (chunk.data.empty()) {
+    copy.position = std::max(copy.position, chunk.offset);
+  } else if (chunk.offset >= copy.position && !copy.chunks.contains(chunk.offset)) {
+    if (chunk.offset % kChunkBytes != 0) ProtocolError("a chunk starts off a chunk boundary");
     if (early) {
-      const uint64_t cost = std::max<uint64_t>(chunk->data.size(), 64);
+      const uint64_t cost = std::max<uint64_t>(chunk.data.size(), 64);
       copy.early_bytes += cost;
       early_bytes_ += cost;
     }
     if (early_bytes_ > wire::kEagerBytes + kChunkBytes ||
-        chunk->offset >= std::max(wire::kEagerBytes, copy.position + kWindowBytes)) {
+        chunk.offset >= std::max(wire::kEagerBytes, copy.position + kWindowBytes)) {
       ProtocolError("a chunk was sent without credit");
     }
-    copy.chunks[chunk->offset] = std::move(message);
+    copy.chunks[chunk.offset] = std::move(message);
     message.clear();
     if (!spare_buffers_.empty()) {
       message = std::move(spare_buffers_.back());

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "proto/wire/codec.h"
 #include "proto/wire/lanes.h"
 #include "server/worker/responder.h"
 
@@ -27,8 +28,9 @@ class Transfers {
 
   Transfers(wire::Lanes& lanes, Responder& responder) : lanes_(lanes), responder_(responder) {}
 
-  // Receives chunks and credits for ever. For a thread of its own.
-  [[noreturn]] void Listen();
+  // Receives chunks and credits for ever, and hands what belongs to no call to `other`. For a
+  // thread of its own.
+  [[noreturn]] void Listen(absl::FunctionRef<void(std::string_view)> other);
 
   // Bracket each chunked call. Open is called in the order of the calls.
   void Open(uint64_t call);
@@ -45,7 +47,7 @@ class Transfers {
     uint64_t early_bytes = 0;                // What it held before it was opened.
   };
 
-  void Accept(std::string& message);
+  void Accept(std::string& message, const wire::Chunk& chunk);
   void Grant(uint64_t call, uint64_t acknowledged, uint64_t limit);
 
   wire::Lanes& lanes_;

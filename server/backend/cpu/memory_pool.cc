@@ -9,7 +9,7 @@
 
 namespace gpuwire::cpu {
 
-void MemoryPool::Unmap::operator()(void* start) const { munmap(start, size); }
+MemoryPool::Block::~Block() { munmap(start, size); }
 
 MemoryPool& MemoryPool::Device() {
   static auto* const pool = new MemoryPool;
@@ -22,33 +22,47 @@ MemoryPool& MemoryPool::Pinned() {
 }
 
 // Pages of its own keep an allocation apart from the heap, whose old contents it would show.
-void* MemoryPool::Allocate(size_t size) {
+void* MemoryPool::Allocate(size_t size, int file) {
   const std::scoped_lock lock(mutex_);
   if (size > HostMemory() - used_) return nullptr;
-  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file, 0);
   if (start == MAP_FAILED) return nullptr;
-  blocks_.emplace(reinterpret_cast<uintptr_t>(start), Block(start, Unmap{size}));
+  blocks_.emplace(start, std::make_shared<Block>(start, size));
   used_ += size;
   return start;
 }
 
-MemoryPool::Block MemoryPool::Remove(void* start) {
+std::shared_ptr<MemoryPool::Block> MemoryPool::Remove(void* start) {
   const std::scoped_lock lock(mutex_);
-  auto node = blocks_.extract(reinterpret_cast<uintptr_t>(start));
-  if (node.empty()) return {nullptr, Unmap{0}};
-  used_ -= node.mapped().get_deleter().size;
+  auto node = blocks_.extract(start);
+  if (node.empty()) return nullptr;
+  used_ -= node.mapped()->size;
   return std::move(node.mapped());
 }
 
-size_t MemoryPool::RoomAt(const void* address) const {
-  const auto place = reinterpret_cast<uintptr_t>(address);
+void MemoryPool::Clear() {
   const std::scoped_lock lock(mutex_);
-  const auto next = blocks_.upper_bound(place);
-  if (next == blocks_.begin()) return 0;
-  const auto& [start, block] = *std::prev(next);
-  const uintptr_t end = start + block.get_deleter().size;
-  return place < end ? end - place : 0;
+  blocks_.clear();
+  used_ = 0;
+}
+
+std::shared_ptr<MemoryPool::Block> MemoryPool::Find(const void* address) const {
+  const std::scoped_lock lock(mutex_);
+  const auto next = blocks_.upper_bound(address);
+  if (next == blocks_.begin()) return nullptr;
+  const std::shared_ptr<Block>& block = std::prev(next)->second;
+  return block->OffsetOf(address) < block->size ? block : nullptr;
+}
+
+size_t MemoryPool::RoomAt(const void* address) const {
+  const std::shared_ptr<Block> block = Find(address);
+  return block ? block->size - block->OffsetOf(address) : 0;
+}
+
+size_t DeviceRoomAt(const void* address) {
+  const size_t room = MemoryPool::Device().RoomAt(address);
+  return room != 0 ? room : MemoryPool::Pinned().RoomAt(address);
 }
 
 size_t MemoryPool::Available() const {

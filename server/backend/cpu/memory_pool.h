@@ -3,8 +3,10 @@
 #ifndef GPUWIRE_SERVER_BACKEND_CPU_MEMORY_POOL_H_
 #define GPUWIRE_SERVER_BACKEND_CPU_MEMORY_POOL_H_
 
+#include <any>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,21 +16,36 @@ namespace gpuwire::cpu {
 // Owns a set of allocations, whose sizes add up to no more than the host's memory. Thread-safe.
 class MemoryPool {
  public:
-  struct Unmap {
-    size_t size;
-    void operator()(void* start) const;
-  };
-  using Block = std::unique_ptr<void, Unmap>;
+  // Its pages are unmapped with it.
+  struct Block {
+    Block(void* start, size_t size) : start(start), size(size) {}
+    Block(const Block&) = delete;
+    Block& operator=(const Block&) = delete;
+    ~Block();
 
-  // These live as long as the process.
+    [[nodiscard]] size_t OffsetOf(const void* address) const {
+      return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start);
+    }
+
+    void* const start;
+    const size_t size;
+    std::any note;  // For the file that made the block managed or shared, under that file's mutex.
+  };
+
+  // These live as long as the process. Managed and imported memory is the device's.
   static MemoryPool& Device();
   static MemoryPool& Pinned();
 
-  // Page-aligned memory, or null if there is not enough. `size` is positive.
-  void* Allocate(size_t size);
+  // Page-aligned memory, or null if there is not enough. `size` is positive. With a `file`, the
+  // pages are that file's.
+  void* Allocate(size_t size, int file = -1);
 
   // Hands over the allocation that begins at `start`, or null if there is none.
-  Block Remove(void* start);
+  std::shared_ptr<Block> Remove(void* start);
+  void Clear();
+
+  // The allocation that holds `address`, or null.
+  [[nodiscard]] std::shared_ptr<Block> Find(const void* address) const;
 
   // The bytes from `address` to the end of its allocation, or 0 if it is in none.
   [[nodiscard]] size_t RoomAt(const void* address) const;
@@ -37,9 +54,12 @@ class MemoryPool {
 
  private:
   mutable std::mutex mutex_;
-  std::map<uintptr_t, Block> blocks_;
+  std::map<const void*, std::shared_ptr<Block>, std::less<>> blocks_;
   size_t used_ = 0;
 };
+
+// RoomAt for all memory that a kernel can reach. It stays mapped while the calling kernel runs.
+size_t DeviceRoomAt(const void* address);
 
 }  // namespace gpuwire::cpu
 

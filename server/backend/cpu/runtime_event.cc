@@ -1,5 +1,6 @@
 // The runtime's event functions.
 
+#include <bit>
 #include <chrono>
 #include <memory>
 #include <mutex>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "server/backend/cpu/runtime.h"
+#include "server/backend/cpu/shared_event.h"
 
 namespace gpuwire::cpu {
 namespace {
@@ -22,9 +24,14 @@ struct Recording {
 // Thread-safe. Streams never refer to an event, so it may be destroyed at any time.
 class Event {
  public:
-  explicit Event(unsigned flags) : timed_((flags & cudaEventDisableTiming) == 0) {}
+  Event(bool timed, std::shared_ptr<SharedFile> file)
+      : timed_(timed), shared_(file ? std::make_shared<SharedEvent>(std::move(file)) : nullptr) {}
 
   void Record(const StreamRef& stream) {
+    if (shared_) {
+      Enqueue(stream, [shared = shared_, number = shared_->Record()] { shared->Complete(number); });
+      return;
+    }
     auto time = std::make_shared<Clock::time_point>();
     Recording recording{{Enqueue(stream, [time] { *time = Clock::now(); })}, time};
     const std::scoped_lock lock(mutex_);
@@ -36,10 +43,18 @@ class Event {
     return latest_;
   }
 
+  // For an interprocess event, which has no Latest: work that waits for its latest recording.
+  [[nodiscard]] std::function<void()> SharedWait() const {
+    if (!shared_) return [] {};
+    return [shared = shared_, number = shared_->latest()] { shared->Await(number); };
+  }
+
+  [[nodiscard]] const SharedEvent* shared() const { return shared_.get(); }
   [[nodiscard]] bool timed() const { return timed_; }
 
  private:
   const bool timed_;
+  const std::shared_ptr<SharedEvent> shared_;
   mutable std::mutex mutex_;
   Recording latest_;
 };
@@ -94,7 +109,10 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     if ((flags & cudaEventInterprocess) != 0 && (flags & cudaEventDisableTiming) == 0) {
       return InvalidValue("cudaEventInterprocess needs cudaEventDisableTiming");
     }
-    *event = reinterpret_cast<cudaEvent_t>(new Event(flags));
+    const bool shared = (flags & cudaEventInterprocess) != 0;
+    *event = reinterpret_cast<cudaEvent_t>(
+        new Event((flags & cudaEventDisableTiming) == 0,
+                  shared ? SharedFile::Create(SharedEvent::kBytes) : nullptr));
     return cudaSuccess;
   });
 }
@@ -121,16 +139,25 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t where) {
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t where, cudaEvent_t handle, unsigned flags) {
   return WithEventInStream(handle, where, flags, [](Event& event, const StreamRef& stream) {
-    Enqueue(stream, [] {}, event.Latest().point);
+    Enqueue(stream, event.SharedWait(), event.Latest().point);
   });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t handle) {
-  return WithEvent(handle, [](Event& event) { return Query(event.Latest().point); });
+  return WithEvent(handle, [](Event& event) {
+    const SharedEvent* shared = event.shared();
+    if (shared != nullptr && !shared->IsComplete(shared->latest())) {
+      return Fail(cudaErrorNotReady, "queued work has not finished");
+    }
+    return Query(event.Latest().point);
+  });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
-  return WithEvent(handle, [](Event& event) { return Wait(event.Latest().point); });
+  return WithEvent(handle, [](Event& event) {
+    event.SharedWait()();
+    return Wait(event.Latest().point);
+  });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
@@ -139,6 +166,25 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     return WithEvent(start, [&](Event& from) {
       return WithEvent(end, [&](Event& to) { return ElapsedTime(from, to, *milliseconds); });
     });
+  });
+}
+
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t* name, cudaEvent_t handle) {
+  return WithEvent(handle, [&](Event& event) {
+    if (event.shared() == nullptr) {
+      return Fail(cudaErrorInvalidResourceHandle, "the event lacks cudaEventInterprocess");
+    }
+    return Answer<cudaError_t>(name, std::bit_cast<cudaIpcEventHandle_t>(event.shared()->name()));
+  });
+}
+
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t* event, cudaIpcEventHandle_t name) {
+  return Guarded([&] {
+    if (event == nullptr) return InvalidValue("the pointer for the new event is null");
+    std::shared_ptr<SharedFile> file;
+    GPUWIRE_CPU_TRY(SharedFile::Open(std::bit_cast<SharedFile::Name>(name), file));
+    *event = reinterpret_cast<cudaEvent_t>(new Event(false, std::move(file)));
+    return cudaSuccess;
   });
 }
 

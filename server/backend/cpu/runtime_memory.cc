@@ -1,11 +1,25 @@
 // The runtime's functions that allocate and free.
 
+#include <vector>
+
 #include "server/backend/cpu/host.h"
 #include "server/backend/cpu/memory_pool.h"
 #include "server/backend/cpu/runtime.h"
 
 namespace gpuwire::cpu {
 namespace {
+
+std::vector<void (*)()>& ResetHooks() {
+  static auto* const hooks = new std::vector<void (*)()>;
+  return *hooks;
+}
+
+}  // namespace
+
+bool OnReset(void (*forget)()) noexcept {
+  ResetHooks().push_back(forget);
+  return true;
+}
 
 cudaError_t Allocate(MemoryPool& pool, void** pointer, size_t size) {
   GPUWIRE_CPU_TRY(Answer<cudaError_t>(pointer, nullptr));
@@ -17,13 +31,14 @@ cudaError_t Allocate(MemoryPool& pool, void** pointer, size_t size) {
 
 cudaError_t Free(MemoryPool& pool, void* pointer) {
   if (pointer == nullptr) return cudaSuccess;
-  // The pages stay mapped until the work that may use them has finished.
-  const MemoryPool::Block block = pool.Remove(pointer);
-  if (!block) return InvalidValue("the pointer is not the start of a live allocation of this kind");
+  const char* const unknown = "the pointer is not the start of a live allocation of this kind";
+  const auto block = pool.Find(pointer);
+  if (!block || block->start != pointer) return InvalidValue(unknown);
+  // Queued work must still find it. The pages stay mapped for work that slips in meanwhile.
+  GPUWIRE_CPU_TRY(Wait(PendingInDevice()));
+  if (!pool.Remove(pointer)) return InvalidValue(unknown);
   return Wait(PendingInDevice());
 }
-
-}  // namespace
 
 extern "C" {
 
@@ -39,7 +54,7 @@ cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
   return Guarded([&] {
     constexpr unsigned kKnown =
         cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
-    if ((flags & ~kKnown) != 0) return InvalidValue("unknown allocation flags");
+    if (size != 0 && (flags & ~kKnown) != 0) return InvalidValue("unknown allocation flags");
     return Allocate(MemoryPool::Pinned(), pointer, size);
   });
 }
@@ -56,6 +71,17 @@ cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
   return Guarded([&] {
     if (available != nullptr) *available = MemoryPool::Device().Available();
     if (total != nullptr) *total = HostMemory();
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaDeviceReset() {
+  return Guarded([] {
+    GPUWIRE_CPU_TRY(Wait(PendingInDevice()));
+    DestroyAllStreams();
+    for (void (*forget)() : ResetHooks()) forget();
+    MemoryPool::Device().Clear();
+    MemoryPool::Pinned().Clear();
     return cudaSuccess;
   });
 }

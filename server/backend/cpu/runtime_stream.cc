@@ -78,6 +78,15 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void*
   });
 }
 
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  return WithStream(handle, [&](const StreamRef& stream) {
+    if (callback == nullptr || flags != 0) return InvalidValue("a null callback, or unknown flags");
+    Enqueue(stream, [=] { callback(handle, Query({}), data); });
+    return cudaSuccess;
+  });
+}
+
 }  // extern "C"
 
 }  // namespace gpuwire::cpu

@@ -1,11 +1,13 @@
 #include "server/backend/cpu/scheduler.h"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <unordered_map>
 #include <unordered_set>
@@ -15,13 +17,16 @@
 
 namespace gpuwire::cpu {
 
-// All but `options` is guarded by the device's mutex.
+// All but `id` is guarded by the device's mutex.
 struct Stream {
   struct Entry {
     std::function<void()> work;
     std::vector<Marker> after;
   };
 
+  static inline std::atomic<uint64_t> last_id = 0;
+
+  const uint64_t id = ++last_id;
   StreamOptions options;
   std::deque<Entry> queue;
   uint64_t issued = 0;
@@ -44,7 +49,7 @@ struct Device {
   const StreamRef legacy = std::make_shared<Stream>();
   std::unordered_map<cudaStream_t, StreamRef> handles;
   std::unordered_set<StreamRef> active;  // Includes every stream with unfinished work.
-  bool faulted = false;
+  std::optional<Fault> fault;            // The first.
 };
 
 // Never destroyed: streams may still be running when the process exits.
@@ -78,12 +83,14 @@ void AddBlockingStreams(std::vector<Marker>& markers) {
 }
 
 // Also destroys the work, so that what it holds is not freed under the lock.
-bool RunWithoutThrowing(std::function<void()>& work) {
+std::optional<Fault> RunWithoutThrowing(std::function<void()>& work) {
   try {
     std::exchange(work, nullptr)();
-    return true;
+    return std::nullopt;
+  } catch (const Fault& fault) {
+    return fault;
   } catch (const std::exception&) {
-    return false;
+    return Fault(cudaErrorLaunchFailure, "queued work ran out of host memory");
   }
 }
 
@@ -96,9 +103,9 @@ void Drain(const StreamRef& stream) {
     stream->queue.pop_front();
     for (const Marker& marker : entry.after) Await(marker, lock);
     lock.unlock();
-    const bool ran = RunWithoutThrowing(entry.work);
+    const std::optional<Fault> fault = RunWithoutThrowing(entry.work);
     lock.lock();
-    device.faulted |= !ran;
+    if (!device.fault) device.fault = fault;
     if (++stream->finished >= stream->awaited) {
       stream->awaited = UINT64_MAX;
       stream->progress.notify_all();
@@ -109,8 +116,8 @@ void Drain(const StreamRef& stream) {
 }
 
 cudaError_t Health() {
-  if (!TheDevice().faulted) return cudaSuccess;
-  return Fail(cudaErrorLaunchFailure, "queued work ran out of host memory");
+  const std::optional<Fault>& fault = TheDevice().fault;
+  return fault ? Fail(fault->status, fault->reason) : cudaSuccess;
 }
 
 }  // namespace
@@ -129,6 +136,12 @@ bool DestroyStream(cudaStream_t handle) {
   return TheDevice().handles.erase(handle) != 0;
 }
 
+void DestroyAllStreams() {
+  const Lock lock(TheDevice().mutex);
+  TheDevice().handles.clear();
+  TheDevice().legacy->options = {};
+}
+
 StreamRef FindStream(cudaStream_t handle) {
   Device& device = TheDevice();
   if (handle == nullptr || handle == cudaStreamLegacy) return device.legacy;
@@ -141,7 +154,17 @@ StreamRef FindStream(cudaStream_t handle) {
   return found == device.handles.end() ? nullptr : found->second;
 }
 
-StreamOptions OptionsOf(const Stream& stream) { return stream.options; }
+StreamOptions OptionsOf(const Stream& stream) {
+  const Lock lock(TheDevice().mutex);
+  return stream.options;
+}
+
+void SetOptions(Stream& stream, StreamOptions options) {
+  const Lock lock(TheDevice().mutex);
+  stream.options = options;
+}
+
+uint64_t IdOf(const Stream& stream) { return stream.id; }
 
 Marker Enqueue(const StreamRef& stream, std::function<void()> work, std::vector<Marker> after) {
   Device& device = TheDevice();

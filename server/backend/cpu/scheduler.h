@@ -8,6 +8,7 @@
 #define GPUWIRE_SERVER_BACKEND_CPU_SCHEDULER_H_
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -29,7 +30,19 @@ struct Marker {
 
 struct StreamOptions {
   unsigned flags = cudaStreamDefault;
-  int priority = 0;  // Reported back, but without effect on scheduling.
+  int priority = 0;  // Reported back, but without effect on scheduling, as are the rest.
+  cudaAccessPolicyWindow window = {};
+  int sync_policy = -1;
+  int domain_map = 0x100;
+  int domain = 0;
+};
+
+// What queued work throws to fault the device.
+struct Fault : std::exception {
+  Fault(cudaError_t status, const char* reason) : status(status), reason(reason) {}
+
+  cudaError_t status;
+  const char* reason;  // A string literal.
 };
 
 // Enqueue blocks while a stream holds this many entries.
@@ -40,10 +53,15 @@ cudaStream_t CreateStream(StreamOptions options);
 // Retires the handle; pending work still runs. False unless CreateStream gave it and it is live.
 bool DestroyStream(cudaStream_t handle);
 
+void DestroyAllStreams();
+
 // The stream for a handle, the built-in ones included. Null if there is none.
 StreamRef FindStream(cudaStream_t handle);
 
 StreamOptions OptionsOf(const Stream& stream);
+void SetOptions(Stream& stream, StreamOptions options);
+// Unique in the process.
+uint64_t IdOf(const Stream& stream);
 
 // Queues `work`, to run after the stream's earlier entries and once all of `after` are reached.
 // Returns the point just behind it.
@@ -54,7 +72,7 @@ std::vector<Marker> PendingIn(const StreamRef& stream);
 std::vector<Marker> PendingInDevice();
 
 // Whether the markers are reached: cudaSuccess or cudaErrorNotReady. If work has ever thrown, its
-// results are missing, so both give cudaErrorLaunchFailure from then on.
+// results are missing, so both give its Fault, or else cudaErrorLaunchFailure, from then on.
 cudaError_t Query(const std::vector<Marker>& markers);
 cudaError_t Wait(const std::vector<Marker>& markers);
 

@@ -37,11 +37,8 @@ Outcome HandleMemGetInfo(Invocation& invocation) {
   size_t free = 0;
   size_t total = 0;
   const cudaError_t status = session.backend.cudaMemGetInfo(&free, &total);
-  const std::span<const wire::FieldSpec> fields = invocation.operation().response();
-  wire::AppendNumber(invocation.response(), fields[0].number, fields[0].type,
-                     std::min(free, session.memory.unused()));
-  wire::AppendNumber(invocation.response(), fields[1].number, fields[1].type,
-                     std::min(total, session.memory.limit()));
+  invocation.Answer("free", std::min(free, session.memory.unused()));
+  invocation.Answer("total", std::min(total, session.memory.limit()));
   return invocation.FromBackend(status);
 }
 

@@ -1,14 +1,13 @@
 // Steers allocations away from addresses that a client's own host memory occupies. CUDA's allocator
 // takes no hint, so the worker keeps the blocks that land there until one lands elsewhere.
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <mutex>
 #include <vector>
 
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
+#include "server/worker/allocation.h"
 #include "server/worker/invocation.h"
 
 namespace gpuwire::worker {
@@ -17,39 +16,26 @@ namespace {
 // CUDA carves smaller allocations from blocks of this size. Those are kept for good: one that was
 // freed would be the next to be handed out.
 constexpr uint64_t kGranule = 2 * wire::kMiB;
-constexpr uint64_t kFenceStep = wire::kMiB;
 // How far on either side of a block it fences, which bounds the time that takes.
 constexpr uint64_t kFenceReach = 32768 * wire::kMiB;
-
-// Maps what is still free of a range, without access and for good, so that no allocator in this
-// process takes addresses from there. It costs no memory.
-void Fence(uint64_t begin, uint64_t end) {
-  if (begin >= end) return;
-  void* wanted = wire::FromSlot<void*>(begin);
-  void* got =
-      mmap(wanted, end - begin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (got == wanted) return;
-  if (got != MAP_FAILED) munmap(got, end - begin);
-  const uint64_t half = (end - begin) / 2 / kFenceStep * kFenceStep;
-  if (half == 0) return;
-  Fence(begin, begin + half);
-  Fence(begin + half, end);
-}
 
 // A worker serves one session, so there is one of these.
 struct HeldBlocks {
   struct Block {
-    void* address;
+    uint64_t address;
     uint64_t size;
+    MemoryKind kind;
+    int device;
   };
 
   void Keep(Block block) {
     bytes += block.size;
-    if (block.size >= kGranule) large.push_back(block);
+    (block.size >= kGranule ? large : small).push_back(block);
   }
 
   std::mutex mutex;
   std::vector<Block> large;
+  std::vector<Block> small;
   uint64_t bytes = 0;
 };
 
@@ -69,15 +55,18 @@ Outcome HandleHoldBlock(Invocation& invocation) {
     return invocation.Refuse(wire::Failure::kOutOfMemory, "too many blocks are held already");
   }
   const uint64_t address = invocation.number("dev_ptr");
-  const uint64_t size = session.memory.Remove(address);
-  if (size == 0) {
+  const std::shared_ptr<DeviceMemory::Block> first = session.memory.Remove(address);
+  if (first == nullptr) {
     return invocation.Refuse(wire::Failure::kInvalidValue, "dev_ptr is not a live allocation");
   }
-  session.memory.Refund(size);
-  held.Keep({wire::FromSlot<void*>(address), size});
-  const uint64_t lowest =
-      std::max(invocation.number("taken_begin"), address - std::min(address, kFenceReach));
-  Fence(lowest / kFenceStep * kFenceStep,
+  const uint64_t size = first->size;
+  Forget(session, first);
+  if (first->kind == MemoryKind::kImported) {  // While it is open, its handle leads here.
+    Release(session.backend, first->kind, address);
+  } else {
+    held.Keep({address, size, first->kind, first->device});
+  }
+  Fence(std::max(invocation.number("taken_begin"), address - std::min(address, kFenceReach)),
         std::min(invocation.number("taken_end"), address + size + kFenceReach));
 
   const auto hold_another = [&](uint64_t bytes) {
@@ -91,7 +80,7 @@ Outcome HandleHoldBlock(Invocation& invocation) {
     const bool taken =
         begin < invocation.number("taken_end") && begin + bytes > invocation.number("taken_begin");
     if (taken) {
-      held.Keep({block, bytes});
+      held.Keep({begin, bytes, MemoryKind::kDevice, invocation.envelope().device});
     } else {
       session.backend.cudaFree(block);
     }
@@ -111,12 +100,23 @@ Outcome HandleReleaseBlocks(Invocation& invocation) {
   const std::scoped_lock lock(held.mutex);
   for (; !held.large.empty(); held.large.pop_back()) {
     const HeldBlocks::Block block = held.large.back();
-    const cudaError_t status = invocation.session().backend.cudaFree(block.address);
+    const cudaError_t status = Release(invocation.session().backend, block.kind, block.address);
     if (status != cudaSuccess) return invocation.FromBackend(status);
     held.bytes -= block.size;
-    Fence(wire::ToSlot(block.address), wire::ToSlot(block.address) + block.size);
+    Fence(block.address, block.address + block.size);
   }
   return {};
+}
+
+void ForgetHeldBlocks(int device) {
+  HeldBlocks& held = Held();
+  const std::scoped_lock lock(held.mutex);
+  const auto forget = [&](const HeldBlocks::Block& block) {
+    if (block.device == device) held.bytes -= block.size;
+    return block.device == device;
+  };
+  std::erase_if(held.large, forget);
+  std::erase_if(held.small, forget);
 }
 
 }  // namespace gpuwire::worker

@@ -18,7 +18,8 @@ import java.nio.ShortBuffer;
 public class Pointer extends NativePointerObject {
   long byteOffset;
 
-  // At most one of these is set. Without either, the pointer is a device address.
+  // At most one of these is set. Without either, the pointer is a device address. Pinned and
+  // managed memory has a buffer and an address.
   Buffer buffer;
   NativePointerObject[] pointers;
 

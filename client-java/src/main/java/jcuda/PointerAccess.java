@@ -24,6 +24,16 @@ public final class PointerAccess {
     }
   }
 
+  /** Gives a pointer that has a device address the buffer of its pinned or managed memory. */
+  public static void attach(Pointer pointer, Buffer buffer) {
+    pointer.buffer = buffer;
+  }
+
+  /** Whether it points into Java memory for which it has no device address. */
+  public static boolean lacksAddress(NativePointerObject object) {
+    return isHost(object) && object.nativePointer == 0;
+  }
+
   /** Whether it points into an array, a buffer or a table of pointers. */
   public static boolean isHost(NativePointerObject object) {
     return object instanceof Pointer pointer

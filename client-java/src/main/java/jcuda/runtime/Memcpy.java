@@ -6,6 +6,7 @@ import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDeviceToHost;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToDevice;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToHost;
 
+import io.gpuwire.internal.HostCalls;
 import io.gpuwire.internal.HostMemory;
 import io.gpuwire.internal.Library;
 import io.gpuwire.internal.Refusal;
@@ -40,7 +41,7 @@ final class Memcpy {
             && kind != cudaMemcpyDeviceToDevice;
     if (fromHost) {
       return toHost
-          ? copyOnHost(function, dst, src, count)
+          ? copyOnHost(function, dst, src, count, stream)
           : JCuda.copyToDevice(function, dst, src, count, asynchronous, stream);
     }
     if (toHost) {
@@ -51,8 +52,12 @@ final class Memcpy {
         : JCuda.copyOnDevice(function, dst, src, count, cudaMemcpyDeviceToDevice);
   }
 
-  /** No stream can still be using Java memory, so there is nothing to wait for. */
-  private static Result copyOnHost(String function, Pointer dst, Pointer src, long count) {
+  private static Result copyOnHost(
+      String function, Pointer dst, Pointer src, long count, cudaStream_t stream) {
+    Result prepared = HostCalls.prepareHostCopy(function, stream);
+    if (!prepared.succeeded()) {
+      return prepared;
+    }
     try {
       HostMemory.forReading(src, "src", count)
           .copyTo(HostMemory.forWriting(dst, "dst", count), count);

@@ -19,6 +19,11 @@ final class Allocations {
     return size == null ? 0 : size;
   }
 
+  /** The sizes by address. */
+  synchronized Map<Long, Long> copy() {
+    return new TreeMap<>(sizes);
+  }
+
   /** Whether the extent is empty or lies in one allocation. */
   synchronized boolean fits(long address, long extent) {
     if (extent == 0) {

@@ -5,6 +5,10 @@ import jcuda.Pointer;
 /** The host side of one copy, addressed as it travels: with its rows packed. */
 final class Bulk {
   final long size;
+
+  /** From its first byte to its last. */
+  final long span;
+
   final boolean isDownload;
   private final HostMemory memory;
   private final long width;
@@ -13,6 +17,7 @@ final class Bulk {
   /** The rows must be ones that can be copied. */
   Bulk(Pointer pointer, String name, Rows rows, boolean isDownload) throws Refusal {
     this.size = rows.packedBytes();
+    this.span = rows.span();
     this.isDownload = isDownload;
     this.memory =
         isDownload

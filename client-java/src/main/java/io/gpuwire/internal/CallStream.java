@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * A session's Run stream: it numbers calls, batches them, keeps them within the window, and hands
@@ -50,6 +51,7 @@ final class CallStream {
   private final CompletableFuture<Welcome> welcome = new CompletableFuture<>();
   private volatile Limits limits;
   private volatile boolean poisoned;
+  private volatile Consumer<RunResponse> listener = response -> {};
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition windowOpened = lock.newCondition();
@@ -75,6 +77,11 @@ final class CallStream {
   void start(Hello hello) {
     link.start(new Metadata(), this::receive, this::onEnd);
     link.send(RunRequest.newBuilder().setHello(hello).build());
+  }
+
+  /** It sees each response first, on the link's thread. If it throws, the session is lost. */
+  void listen(Consumer<RunResponse> next) {
+    listener = next;
   }
 
   CompletableFuture<Void> connected() {
@@ -223,6 +230,7 @@ final class CallStream {
       welcome.complete(response.getWelcome());
       return;
     }
+    listener.accept(response);
     lock.lock();
     try {
       lastResponse = response.getSequence();

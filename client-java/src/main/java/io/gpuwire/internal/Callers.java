@@ -3,6 +3,7 @@ package io.gpuwire.internal;
 import io.gpuwire.proto.v1.Call;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -16,9 +17,15 @@ final class Callers {
     int device;
     long failuresSeen;
 
-    private Caller(long id, long failuresSeen) {
+    /** The connection that {@link #failuresSeen} belongs to. They count from 1. */
+    private int generation;
+
+    /** The last connection that it has reset or made something on, or else its first. */
+    private int home;
+
+    private Caller(long id, int generation) {
       this.id = id;
-      this.failuresSeen = failuresSeen;
+      this.home = generation;
     }
   }
 
@@ -35,7 +42,8 @@ final class Callers {
 
   private static final Cleaner CLEANER = Cleaner.create();
 
-  private final CallStream stream;
+  private volatile CallStream stream;
+  private final AtomicInteger generation = new AtomicInteger();
   private final AtomicLong lastId = new AtomicLong();
   private final AtomicLong ended = new AtomicLong();
   private final AtomicLong mostFailuresSeen = new AtomicLong();
@@ -43,12 +51,28 @@ final class Callers {
   @SuppressWarnings("ThreadLocalUsage") // A thread has a Caller for each session.
   private final ThreadLocal<Caller> current = ThreadLocal.withInitial(this::newCaller);
 
-  Callers(CallStream stream) {
-    this.stream = stream;
+  /** The session has a new connection. Threads keep their device. */
+  void moveTo(CallStream next) {
+    stream = next;
+    mostFailuresSeen.set(0);
+    generation.incrementAndGet();
   }
 
   Caller current() {
-    return current.get();
+    Caller caller = current.get();
+    if (caller.generation != generation.get()) {
+      caller.generation = generation.get();
+      caller.failuresSeen = mostFailuresSeen.get();
+    }
+    return caller;
+  }
+
+  /** Makes this connection the calling thread's home. False if it was not. */
+  boolean settle() {
+    Caller caller = current();
+    boolean settled = caller.home == caller.generation;
+    caller.home = caller.generation;
+    return settled;
   }
 
   /** Takes a reply's {@code failures_seen}. */
@@ -64,7 +88,7 @@ final class Callers {
   }
 
   private Caller newCaller() {
-    Caller caller = new Caller(lastId.incrementAndGet(), mostFailuresSeen.get());
+    Caller caller = new Caller(lastId.incrementAndGet(), generation.get());
     CLEANER.register(caller, new Farewell(new WeakReference<>(this), caller.id));
     return caller;
   }

@@ -1,11 +1,16 @@
 package io.gpuwire.internal;
 
+import com.google.protobuf.ByteString;
 import io.gpuwire.Statistics;
+import io.gpuwire.generated.RuntimeOperations;
 import io.gpuwire.internal.Callers.Caller;
 import io.gpuwire.proto.v1.Call;
 import io.gpuwire.proto.v1.CallStatus;
 import io.gpuwire.proto.v1.Delivery;
+import io.gpuwire.proto.v1.Patch;
 import io.gpuwire.proto.v1.Reply;
+import io.gpuwire.proto.v1.RunResponse;
+import io.gpuwire.proto.v1.TransferRequest;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -15,20 +20,47 @@ import java.util.function.Consumer;
  * and decides from them whether a call must wait. Thread-safe.
  */
 final class Connection {
+  /** What a function of the API does with a connection. */
+  interface Work {
+    Result on(Connection connection) throws Refusal, Unreachable;
+  }
+
+  final HostRegions regions = new HostRegions();
+  final Allocations allocations = new Allocations();
+  final Stops stops = new Stops(this);
+  volatile boolean keepsBlasLog;
+
   private final CallStream stream;
   private final boolean everyCallWaits;
   private final Callers callers;
   private final Handles handles = new Handles();
-  private final Allocations allocations = new Allocations();
   private final Shapes shapes = new Shapes();
   private final LongAdder calls = new LongAdder();
   private final LongAdder waits = new LongAdder();
   private Transfers transfers; // Opened for the first large copy.
 
-  Connection(CallStream stream, boolean everyCallWaits) {
+  @SuppressWarnings("FutureReturnValueIgnored") // Failing the stops cannot fail.
+  Connection(CallStream stream, boolean everyCallWaits, Callers callers) {
     this.stream = stream;
     this.everyCallWaits = everyCallWaits;
-    this.callers = new Callers(stream);
+    this.callers = callers;
+    callers.moveTo(stream);
+    stream.listen(this::receive);
+    stream.ended.thenRun(() -> stops.failAll(RuntimeOperations.FAILURES.sessionLost()));
+  }
+
+  /** The calling thread's current device. */
+  int device() {
+    return callers.current().device;
+  }
+
+  boolean isLive(long id, int kind) {
+    return handles.find(id, kind) != null;
+  }
+
+  /** Neither lost nor poisoned. */
+  boolean isHealthy() {
+    return !stream.ended.isDone() && !stream.isPoisoned();
   }
 
   String backend() {
@@ -49,40 +81,91 @@ final class Connection {
 
   Result call(Invocation invocation) throws Refusal, Unreachable {
     stream.checkAlive();
-    Caller caller = callers.current();
-    Request request =
-        new Request(invocation, handles, caller.device, stream.limits().getInlineBytes());
-    Shapes.Known known = knownToSucceed(request);
-    if (known == null) {
-      return callAndWait(request, caller);
+    try (HostSide host = new HostSide(this, invocation)) {
+      boolean plain = invocation.callback == null && regions.isEmpty() && stops.isEmpty();
+      Result result = plain ? Result.SUCCESS : host.prepare();
+      if (!result.succeeded()) {
+        return result;
+      }
+      Caller caller = callers.current();
+      long inlineBytes = host.isThroughMirror() ? 0 : stream.limits().getInlineBytes();
+      Request request = new Request(invocation, handles, regions, caller.device, inlineBytes);
+      result = plain ? result : host.plan(request);
+      return result.succeeded() ? host.finish(send(request, caller, host)) : result;
     }
-    if (invocation.operation.mode == Mode.PIPELINED) {
-      pipeline(request, caller, known.serial());
+  }
+
+  void sendDifference(long address, ByteString difference) {
+    sendPatch(0, address, difference);
+  }
+
+  void sendPatch(long stop, long offset, ByteString data) {
+    sendApart(
+        TransferRequest.newBuilder()
+            .setPatch(Patch.newBuilder().setStop(stop).setOffset(offset).setData(data)));
+  }
+
+  /** Sends what bypasses the order of calls. */
+  void sendApart(TransferRequest.Builder request) {
+    try {
+      stream.checkAlive();
+      transfers().sendApart(request.build());
+    } catch (Unreachable e) {
+      // The next call reports it.
     }
-    return Outputs.store(request, known.response());
+  }
+
+  private void receive(RunResponse response) {
+    for (Patch patch : response.getPatchesList()) {
+      if (patch.getStop() == 0) {
+        regions.apply(patch.getOffset(), patch.getData());
+      } else {
+        stops.store(patch.getStop(), patch.getOffset(), patch.getData());
+      }
+    }
+    response.getStopsList().forEach(stop -> stops.reach(stop.getStop(), stop.getStatus()));
+  }
+
+  private Result send(Request request, Caller caller, HostSide host) throws Refusal, Unreachable {
+    Mode mode = host.isThroughMirror() ? Mode.PIPELINED : request.call.operation.mode;
+    boolean byShape =
+        request.shape != null
+            && !everyCallWaits
+            && (mode == Mode.PIPELINED || mode == Mode.REMEMBERED);
+    Shapes.Known known = byShape ? knownToSucceed(request) : null;
+    if (known == null || mode == Mode.PIPELINED) {
+      Call.Builder call =
+          encode(request, caller).setChunked(request.isChunked() && !host.isThroughMirror());
+      host.address(call, request, known == null ? null : known.extents());
+      if (known == null) {
+        return callAndWait(call, request, caller, byShape);
+      }
+      pipeline(call, request, caller, known.serial());
+    }
+    return succeed(request, known.response());
+  }
+
+  private Result succeed(Request request, Message response) throws Refusal {
+    Operation operation = request.call.operation;
+    if (operation.indexOf(Role.CREATES) >= 0 || operation.indexOf(Role.ALLOCATES) >= 0) {
+      callers.settle();
+    }
+    return Outputs.store(request, response);
   }
 
   /** Null if the call must wait. */
   private Shapes.Known knownToSucceed(Request request) {
-    if (request.shape == null || !maySkipWait(request.call.operation) || stream.isPoisoned()) {
-      return null;
-    }
-    Shapes.Known known = shapes.find(request.shape);
+    Shapes.Known known = stream.isPoisoned() ? null : shapes.find(request.shape);
     return known != null && request.fits(known.extents(), allocations) ? known : null;
   }
 
-  private boolean maySkipWait(Operation operation) {
-    return !everyCallWaits
-        && (operation.mode == Mode.PIPELINED || operation.mode == Mode.REMEMBERED);
-  }
-
-  private void pipeline(Request request, Caller caller, long serial) throws Refusal, Unreachable {
+  private void pipeline(Call.Builder call, Request request, Caller caller, long serial)
+      throws Unreachable {
     Invocation invocation = request.call;
-    Call.Builder call = encode(request, caller);
     // Before it is sent, since a deferred failure may come at once and undo this.
     handles.apply(invocation.operation, invocation.numbers, serial);
-    Ticket ticket = new Ticket(request.isChunked(), deferredFailureHandler(request));
-    if (request.isChunked()) {
+    Ticket ticket = new Ticket(call.getChunked(), deferredFailureHandler(request, call.getStop()));
+    if (call.getChunked()) {
       transfers().upload(call.setDelivery(Delivery.DELIVERY_STREAMED), ticket, request.bulk());
       stream.notice(Call.newBuilder().setThread(caller.id).setReturned(ticket.sequence));
     } else {
@@ -96,7 +179,7 @@ final class Connection {
   }
 
   /** It does not refer to the request, so the window keeps none of the program's memory alive. */
-  private Consumer<CallStatus> deferredFailureHandler(Request request) {
+  private Consumer<CallStatus> deferredFailureHandler(Request request, long stop) {
     Library library = request.call.library;
     Operation operation = request.call.operation;
     String function = request.call.function;
@@ -104,6 +187,9 @@ final class Connection {
     Shape shape = request.shape;
     return status -> {
       shapes.forget(shape);
+      if (stop != 0) {
+        stops.reach(stop, status.getCode());
+      }
       handles.applyFailure(operation, numbers, shapes.newSerial());
       Log.line(
           "a call failed after it had returned: "
@@ -111,42 +197,72 @@ final class Connection {
     };
   }
 
-  private Result callAndWait(Request request, Caller caller) throws Refusal, Unreachable {
+  private Result callAndWait(Call.Builder call, Request request, Caller caller, boolean byShape)
+      throws Refusal, Unreachable {
     Invocation invocation = request.call;
-    Call.Builder call =
-        encode(request, caller)
-            .setDelivery(Delivery.DELIVERY_WAITING)
-            .setFailuresSeen(caller.failuresSeen);
+    call.setDelivery(Delivery.DELIVERY_WAITING).setFailuresSeen(caller.failuresSeen);
     waits.increment();
     // Another thread may be given a freed address before the reply arrives.
     long freed = freedAddress(invocation);
     long freedSize = allocations.remove(freed);
-    Reply reply = exchange(call, request);
+    HostRegion freedRegion = freed == 0 ? null : regions.remove(freed);
+    Reply reply = null;
+    try {
+      reply = exchange(call, request);
+    } finally {
+      if (reply == null || reply.getStatus().getCode() != 0 || reply.getAllocatedBytes() != 0) {
+        allocations.add(freed, freedSize);
+        if (freedRegion != null) {
+          regions.add(freedRegion);
+        }
+      }
+    }
     callers.sawFailures(caller, reply.getFailuresSeen());
     CallStatus status = reply.getStatus();
+    Message response = new Message(reply.getResponse());
     if (status.getCode() != 0) {
-      allocations.add(freed, freedSize);
       if (reply.getDeferred()) {
         return Result.loggedFailure(invocation.function, status.getCode(), status.getDetail());
       }
       handles.applyFailure(invocation.operation, invocation.numbers, shapes.newSerial());
+      if (!reply.getResponse().isEmpty()) {
+        Outputs.store(request, response);
+      }
       return Result.failure(invocation.function, status.getCode(), status.getDetail());
     }
     caller.device = reply.getDevice();
-    Message response = new Message(reply.getResponse());
-    handles.apply(invocation.operation, invocation.numbers, learn(request, reply, response));
-    for (int i = 0; i < invocation.numbers.length; i++) {
-      Field field = invocation.operation.fields[i];
-      if (field.role() == Role.ALLOCATES) {
-        allocations.add(response.value(field.number()).bits, request.size(i));
-      }
+    handles.apply(
+        invocation.operation, invocation.numbers, learn(request, reply, response, byShape));
+    applyEffects(request, reply, response);
+    return succeed(request, response);
+  }
+
+  private void applyEffects(Request request, Reply reply, Message response) {
+    Operation operation = request.call.operation;
+    int field = operation.indexOf(Role.ALLOCATES);
+    if (field >= 0) {
+      allocations.add(
+          response.value(operation.fields[field].number()).bits,
+          reply.getAllocatedBytes() != 0 ? reply.getAllocatedBytes() : request.size(field));
     }
-    return Outputs.store(request, response);
+    if (reply.getSynchronized()) {
+      regions.markSynchronised();
+    }
+    reply.getDroppedHandlesList().forEach(handles::drop);
+    for (long address : reply.getDroppedAllocationsList()) {
+      allocations.remove(address);
+      regions.remove(address);
+    }
+  }
+
+  /** After a reset, what has succeeded before may not again. */
+  void forgetShapes() {
+    shapes.forgetAll();
   }
 
   private Reply exchange(Call.Builder call, Request request) throws Unreachable {
     Ticket ticket = new Ticket(/* getsReply= */ true, status -> {});
-    if (!request.isChunked()) {
+    if (!call.getChunked()) {
       stream.issue(call, ticket, 0);
     } else if (request.bulk().isDownload) {
       return transfers().download(call, ticket, request.bulk());
@@ -157,11 +273,10 @@ final class Connection {
   }
 
   /** Keeps a shape that has succeeded if it will be of use, and gives its serial. */
-  private long learn(Request request, Reply reply, Message response) {
+  private long learn(Request request, Reply reply, Message response, boolean byShape) {
     Operation operation = request.call.operation;
     // Handles that were created alike share their shapes, even if creating one always waits.
-    boolean useful =
-        maySkipWait(operation) || (!everyCallWaits && operation.indexOf(Role.CREATES) >= 0);
+    boolean useful = byShape || (!everyCallWaits && operation.indexOf(Role.CREATES) >= 0);
     if (request.shape == null || !useful) {
       return shapes.newSerial();
     }
@@ -183,8 +298,7 @@ final class Connection {
             .setOperation(request.call.operation.id)
             .setRequest(request.encode())
             .setThread(caller.id)
-            .setDevice(caller.device)
-            .setChunked(request.isChunked());
+            .setDevice(caller.device);
     long limit = stream.limits().getMaxRequestBytes();
     if (call.getRequest().size() > limit) {
       throw new Refusal(

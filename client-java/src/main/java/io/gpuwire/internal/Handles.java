@@ -29,13 +29,19 @@ final class Handles {
     return handle != null && handle.kind == kind ? handle : null;
   }
 
+  void drop(long id) {
+    live.remove(id);
+  }
+
   /** Applies a call that has succeeded, or is taken to. {@code serial} stands for its shape. */
   void apply(Operation operation, long[] numbers, long serial) {
     for (int i = 0; i < operation.requestFields; i++) {
       Field field = operation.fields[i];
       switch (field.role()) {
         case CREATES -> live.put(numbers[i], new Handle(field.kind(), serial));
-        case DESTROYS -> live.remove(numbers[i]);
+        case DESTROYS ->
+            live.computeIfPresent(
+                numbers[i], (id, handle) -> handle.kind == field.kind() ? null : handle);
         case CHANGES ->
             live.computeIfPresent(
                 numbers[i],

@@ -34,7 +34,7 @@ public final class HostMemory {
     HostMemory memory = of(pointer, name, size);
     if (memory.table != null) {
       for (int i = memory.index(0); i <= memory.index(size - 1); i++) {
-        if (PointerAccess.isHost(memory.table[i])) {
+        if (PointerAccess.lacksAddress(memory.table[i])) {
           throw new Refusal(
               "element " + i + " of " + name + " points to Java memory, which has no address");
         }
@@ -113,6 +113,18 @@ public final class HostMemory {
       for (int i = index(offset); i <= index(offset + length - 1); i++) {
         rewriteElement(i);
       }
+    }
+  }
+
+  /** Stores one byte, unless the memory is read-only. */
+  void put(long offset, byte value) {
+    if (buffer.isReadOnly()) {
+      return;
+    }
+    if (buffer instanceof ByteBuffer bytes) {
+      bytes.put(index(offset), value);
+    } else {
+      move(offset, new byte[] {value}, 0, 1, /* store= */ true);
     }
   }
 

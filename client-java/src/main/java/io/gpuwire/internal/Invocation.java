@@ -1,6 +1,6 @@
 package io.gpuwire.internal;
 
-import java.io.UncheckedIOException;
+import java.util.function.IntConsumer;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
@@ -21,6 +21,9 @@ public final class Invocation {
   final Object[] objects;
 
   final String[] names;
+
+  /** Null, or what runs with a cudaError when the stream gets to the call. */
+  IntConsumer callback;
 
   Invocation(Library library, Operation operation, String function) {
     this.library = library;
@@ -86,19 +89,10 @@ public final class Invocation {
   }
 
   private Result attempt() {
-    try {
-      return ThreadState.current().session().connection().call(this);
-    } catch (Refusal e) {
-      int status = operation.failedCopyStatus();
-      return Result.failure(
-          function, status != 0 ? status : library.failures.invalidValue(), e.getMessage());
-    } catch (Unreachable e) {
-      return Result.loggedFailure(function, e.status(library.failures), e.getMessage());
-    } catch (UncheckedIOException e) {
-      return Result.failure(
-          function,
-          library.failures.executionFailed(),
-          "the server's response is malformed: " + e.getCause().getMessage());
-    }
+    int status = operation.failedCopyStatus();
+    return library.attempt(
+        function,
+        status != 0 ? status : library.failures.invalidValue(),
+        connection -> BlasLog.call(connection, this));
   }
 }

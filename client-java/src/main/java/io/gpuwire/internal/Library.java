@@ -1,5 +1,6 @@
 package io.gpuwire.internal;
 
+import java.io.UncheckedIOException;
 import java.util.List;
 import jcuda.CudaException;
 import jcuda.runtime.cudaError;
@@ -40,6 +41,31 @@ public final class Library {
 
   public Invocation begin(Operation operation, String function) {
     return new Invocation(this, operation, function);
+  }
+
+  /** Does work on the calling thread's session. {@code refused} is the status of a refusal. */
+  Result attempt(String function, int refused, Connection.Work work) {
+    ThreadState thread = ThreadState.current();
+    if (thread.runsCallbacks) {
+      return Result.failure(
+          function,
+          statuses == cudaError.class
+              ? cudaError.cudaErrorNotPermitted
+              : failures.executionFailed(),
+          "a stream's callback may make no CUDA call");
+    }
+    try {
+      return work.on(thread.session().connection());
+    } catch (Refusal e) {
+      return Result.failure(function, refused, e.getMessage());
+    } catch (Unreachable e) {
+      return Result.loggedFailure(function, e.status(failures), e.getMessage());
+    } catch (UncheckedIOException e) {
+      return Result.failure(
+          function,
+          failures.executionFailed(),
+          "the server's response is malformed: " + e.getCause().getMessage());
+    }
   }
 
   /** Records and logs a failure. Gives the status, or throws it if exceptions are enabled. */

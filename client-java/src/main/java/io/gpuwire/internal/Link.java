@@ -17,6 +17,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
@@ -35,6 +36,7 @@ final class Link<RequestT, ResponseT> {
   private final ManagedChannel channel;
   private final ClientCall<RequestT, ResponseT> call;
   private final ReentrantLock lock = new ReentrantLock();
+  private final Condition hasRoom = lock.newCondition();
   private boolean closed; // Guarded by the lock.
 
   Link(
@@ -97,6 +99,7 @@ final class Link<RequestT, ResponseT> {
           @Override
           public void onReady() {
             ready.complete(null);
+            signalRoom();
           }
 
           @Override
@@ -127,6 +130,28 @@ final class Link<RequestT, ResponseT> {
     }
   }
 
+  /** Like {@link #send}, but first waits until the link would not have to buffer much. */
+  void sendWhenReady(RequestT request) {
+    lock.lock();
+    try {
+      while (!closed && !call.isReady()) {
+        hasRoom.awaitUninterruptibly();
+      }
+      send(request);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void signalRoom() {
+    lock.lock();
+    try {
+      hasRoom.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Runs a task on the link's own thread, at once if that is idle. */
   void execute(Runnable task) {
     loop.execute(task);
@@ -144,6 +169,7 @@ final class Link<RequestT, ResponseT> {
     try {
       if (!closed) {
         closed = true;
+        hasRoom.signalAll();
         call.halfClose();
         channel.shutdown();
       }

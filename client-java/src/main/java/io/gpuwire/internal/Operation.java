@@ -23,6 +23,11 @@ public abstract class Operation {
     this.maxAlignment = !needsAlignment ? 1 : indexOf(Role.CHANGES) >= 0 ? 256 : 16;
   }
 
+  /** Whether it is a copy or a memset. */
+  boolean copies() {
+    return maxAlignment == 1;
+  }
+
   /** The first field with this role, or -1. */
   final int indexOf(Role role) {
     for (int i = 0; i < fields.length; i++) {

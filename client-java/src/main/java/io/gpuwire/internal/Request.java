@@ -1,6 +1,7 @@
 package io.gpuwire.internal;
 
 import com.google.protobuf.ByteString;
+import java.util.Arrays;
 import java.util.List;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -18,6 +19,7 @@ final class Request implements RuleInputs {
 
   private final Field[] fields;
   private final Handle[] handles;
+  private final HostRegions regions;
   private final RequestWriter writer;
   private final Shape.Builder words = new Shape.Builder();
   private final long[] addresses;
@@ -26,8 +28,11 @@ final class Request implements RuleInputs {
   private Bulk bulk;
   private boolean chunked;
 
-  Request(Invocation call, Handles live, int device, long inlineBytes) throws Refusal {
+  /** A copy of more than {@code inlineBytes} leaves its bytes out. */
+  Request(Invocation call, Handles live, HostRegions regions, int device, long inlineBytes)
+      throws Refusal {
     this.call = call;
+    this.regions = regions;
     this.fields = call.operation.fields;
     this.handles = new Handle[fields.length];
     this.addresses = new long[fields.length];
@@ -83,6 +88,11 @@ final class Request implements RuleInputs {
     return writer.finish();
   }
 
+  /** Its device addresses, in the order of a reply's extents. */
+  long[] addresses() {
+    return Arrays.copyOf(addresses, addressCount);
+  }
+
   /** Whether each device address has room for its extent. */
   boolean fits(List<Long> extents, Allocations allocations) {
     if (extents.size() != addressCount) {
@@ -119,7 +129,11 @@ final class Request implements RuleInputs {
 
   private long addAddress(int field) throws Refusal {
     if (PointerAccess.isHost((NativePointerObject) call.objects[field])) {
-      throw new Refusal(call.names[field] + " points to host memory, but must be a device pointer");
+      call.numbers[field] = regions.deviceAddress((Pointer) call.objects[field]);
+      if (number(field) == 0) {
+        throw new Refusal(
+            call.names[field] + " points to host memory, but must be a device pointer");
+      }
     }
     long address = number(field);
     long alignment = Long.lowestOneBit(address | call.operation.maxAlignment);
@@ -150,7 +164,7 @@ final class Request implements RuleInputs {
   /** Where a scalar that the call overwrites lies in host memory. Null if it is not there. */
   HostMemory hostResult(int scalar) throws Refusal {
     Pointer pointer = (Pointer) call.objects[scalar];
-    return PointerAccess.isHost(pointer)
+    return PointerAccess.isHost(pointer) && call.operation.onDevice(scalar, this) == 0
         ? HostMemory.forWriting(pointer, call.names[scalar], size(scalar))
         : null;
   }

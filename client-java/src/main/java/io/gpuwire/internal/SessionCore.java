@@ -2,12 +2,16 @@ package io.gpuwire.internal;
 
 import io.gpuwire.Options;
 import io.gpuwire.Statistics;
+import io.gpuwire.generated.RuntimeOperations;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
+import jcuda.runtime.cudaError;
 
 /**
- * A session from before it connects until it is closed. It connects at most once: what it has lost
- * it does not replace. Thread-safe.
+ * A session from before it connects until it is closed. Only cudaDeviceReset replaces a connection.
+ * Thread-safe.
  */
 public final class SessionCore {
   /** Serves every thread outside a scope. */
@@ -16,9 +20,11 @@ public final class SessionCore {
   /** How long calls fail at once after an attempt to connect has failed. */
   private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
 
+  private static final int RETIRED_AT_ONCE = 4096;
   private static final String CLOSED = "the session has been closed";
 
   private final ReentrantLock lock = new ReentrantLock();
+  private final Callers callers = new Callers();
   private volatile Connection connection;
 
   // Guarded by the lock.
@@ -26,6 +32,9 @@ public final class SessionCore {
   private Unreachable failure;
   private long failedAt;
   private boolean closed;
+
+  /** The sizes of the allocations of the connections before, by address. */
+  private final TreeMap<Long, Long> retired = new TreeMap<>();
 
   public SessionCore(Options options) {
     this.options = options;
@@ -81,6 +90,11 @@ public final class SessionCore {
     }
   }
 
+  /** Null unless it has connected. */
+  Connection connectionIfAny() {
+    return connection;
+  }
+
   Connection connection() throws Unreachable {
     Connection known = connection;
     if (known != null) {
@@ -97,6 +111,54 @@ public final class SessionCore {
     }
   }
 
+  /** cudaDeviceReset. {@code current} is the connection that the caller has found. */
+  Result reset(Connection current, String function) throws Refusal, Unreachable {
+    Result result = Result.SUCCESS;
+    try {
+      // A thread that comes late to a recovery must not destroy what the others have made since.
+      if (current.isHealthy() && callers.settle()) {
+        result = current.call(OwnCalls.begin(RuntimeOperations.DeviceReset.INSTANCE, function));
+        current.forgetShapes();
+      }
+    } catch (Unreachable e) {
+      // It is lost, and so due to be replaced.
+    }
+    if (current.isHealthy()) {
+      return result;
+    }
+    lock.lock();
+    try {
+      result = current.equals(connection) ? renew(function) : Result.SUCCESS;
+    } finally {
+      lock.unlock();
+    }
+    callers.settle();
+    ThreadState.current().lastError = cudaError.cudaSuccess;
+    return result;
+  }
+
+  private Result renew(String function) throws Refusal, Unreachable {
+    connection.close("the session was replaced by cudaDeviceReset");
+    retired.putAll(connection.allocations.copy());
+    Connection fresh = open();
+    long[] addresses = retired.keySet().stream().mapToLong(Long::longValue).toArray();
+    for (int from = 0; from < addresses.length; from += RETIRED_AT_ONCE) {
+      long[] part =
+          Arrays.copyOfRange(addresses, from, Math.min(addresses.length, from + RETIRED_AT_ONCE));
+      Result result =
+          fresh.call(
+              OwnCalls.begin(RuntimeOperations.RetireAddresses.INSTANCE, function, part.length)
+                  .object(1, part, "addresses")
+                  .object(2, Arrays.stream(part).map(retired::get).toArray(), "sizes"));
+      if (!result.succeeded()) {
+        fresh.close(result.detail());
+        return result;
+      }
+    }
+    connection = fresh;
+    return Result.SUCCESS;
+  }
+
   private Connection open() throws Unreachable {
     if (closed) {
       throw Unreachable.sessionLost(CLOSED);
@@ -106,7 +168,9 @@ public final class SessionCore {
     }
     try {
       Settings settings = Settings.of(options);
-      return new Connection(Handshake.open(settings), settings.everyCallWaits());
+      CallStream stream = Handshake.open(settings);
+      failure = null;
+      return new Connection(stream, settings.everyCallWaits(), callers);
     } catch (Unreachable e) {
       if (failure == null) {
         Log.line(e.getMessage());

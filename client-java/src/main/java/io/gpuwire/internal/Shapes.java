@@ -44,6 +44,11 @@ final class Shapes {
     old.remove(shape);
   }
 
+  synchronized void forgetAll() {
+    young.clear();
+    old.clear();
+  }
+
   /** A serial that stands for no shape. */
   synchronized long newSerial() {
     return ++lastSerial;

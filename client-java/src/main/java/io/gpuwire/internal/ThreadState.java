@@ -5,6 +5,7 @@ public final class ThreadState {
   private static final ThreadLocal<ThreadState> CURRENT = ThreadLocal.withInitial(ThreadState::new);
 
   int lastError;
+  boolean runsCallbacks;
   private String lastDetail = "";
   private SessionCore session = SessionCore.DEFAULT;
 

@@ -117,6 +117,12 @@ final class Transfers {
     }
   }
 
+  /** Sends a request that belongs to no call. */
+  void sendApart(TransferRequest request) throws Unreachable {
+    awaitLink();
+    link.sendWhenReady(new ByteArrayInputStream(request.toByteArray()));
+  }
+
   private void awaitLink() throws Unreachable {
     try {
       // The server is known to be there, so it gets longer than at first.

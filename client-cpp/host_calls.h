@@ -1,0 +1,30 @@
+// The runtime's functions that need the session's books of host memory, its stops or a new
+// connection. Each takes the name of the function that the program called, and gives its status.
+
+#ifndef GPUWIRE_CLIENT_CPP_HOST_CALLS_H_
+#define GPUWIRE_CLIENT_CPP_HOST_CALLS_H_
+
+#include <cstddef>
+#include <functional>
+
+#include "common/cuda_api.h"
+
+namespace gpuwire::client {
+
+int AllocatePinned(const char* name, void** pointer, size_t size, unsigned flags);
+int AllocateManaged(const char* name, void** pointer, size_t size, unsigned flags);
+int FreePinned(const char* name, void* pointer);
+int Register(const char* name, void* pointer, size_t size, unsigned flags);
+int Unregister(const char* name, void* pointer);
+int GetDevicePointer(const char* name, void** device, void* host, unsigned flags);
+int GetHostFlags(const char* name, unsigned* flags, void* host);
+int GetPointerAttributes(const char* name, cudaPointerAttributes* attributes, const void* pointer);
+
+// `callback` gets the stream's status.
+int AddCallback(const char* name, cudaStream_t stream, std::function<void(int)> callback);
+
+int ResetDevice(const char* name);
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_HOST_CALLS_H_

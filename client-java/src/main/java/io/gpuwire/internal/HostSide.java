@@ -1,0 +1,186 @@
+package io.gpuwire.internal;
+
+import io.gpuwire.generated.RuntimeOperations;
+import io.gpuwire.internal.HostRegion.Place;
+import io.gpuwire.proto.v1.Call;
+import java.util.ArrayList;
+import java.util.List;
+import jcuda.Pointer;
+import jcuda.runtime.cudaError;
+
+/**
+ * What pinned memory, managed memory and callbacks mean for one call (docs/host-memory.md). Its
+ * methods are the steps of the call, in order.
+ */
+final class HostSide implements AutoCloseable {
+  private final Connection connection;
+  private final HostRegions regions;
+  private final Invocation call;
+
+  /** Where a copy's host side lies, if that is in a region. */
+  private Place place;
+
+  private boolean throughMirror;
+  private boolean namesShared;
+  private long stop;
+
+  HostSide(Connection connection, Invocation call) {
+    this.connection = connection;
+    this.regions = connection.regions;
+    this.call = call;
+  }
+
+  /** Makes a region coherent from now on. */
+  static Result share(Connection connection, HostRegion region, String function)
+      throws Refusal, Unreachable {
+    region.sharing.lock();
+    try {
+      if (region.isShared()) {
+        return Result.SUCCESS;
+      }
+      // Its mirror is about to be zeroed.
+      boolean busy = region.uploads.get() != 0 || region.downloads.get() != 0;
+      Result result = busy ? connection.call(OwnCalls.synchronizeDevice(function)) : Result.SUCCESS;
+      if (!result.succeeded()) {
+        return result;
+      }
+      Shadow shadow = new Shadow(region.memory, region.size);
+      result =
+          connection.call(
+              OwnCalls.begin(RuntimeOperations.ShareMemory.INSTANCE, function, region.mirror));
+      if (result.succeeded()) {
+        connection.regions.markShared(region, shadow);
+      }
+      return result;
+    } catch (OutOfMemoryError e) {
+      return Result.failure(function, cudaError.cudaErrorMemoryAllocation, e.toString());
+    } finally {
+      region.sharing.unlock();
+    }
+  }
+
+  /** Before the request reads host memory. It may make calls of its own. */
+  Result prepare() throws Refusal, Unreachable {
+    Operation operation = call.operation;
+    int upload = operation.indexOf(Role.UPLOAD);
+    int bulk = Math.max(upload, operation.indexOf(Role.DOWNLOAD));
+    int freed = operation.indexOf(Role.FREES);
+    boolean hasStops = !connection.stops.isEmpty();
+    // As in CUDA, these come after what is queued, whose part on the host must be over too.
+    Result result = Result.SUCCESS;
+    if (freed >= 0 && hasStops && regions.atMirror(call.numbers[freed]) != null) {
+      result = connection.call(OwnCalls.synchronizeDevice(call.function));
+    } else if (bulk >= 0
+        && isBlockingCopy()
+        && (hasStops || (upload >= 0 && regions.hasShared()))) {
+      result = connection.call(OwnCalls.synchronizeStream(call.function, 0));
+    }
+    place = bulk < 0 ? null : regions.atHost((Pointer) call.objects[bulk]);
+    if (place != null) {
+      throughMirror =
+          place.region().isShared()
+              || (!isBlockingCopy()
+                  && (upload < 0
+                      || connection.stops.hasCallbacks()
+                      || place.region().downloads.get() != 0));
+    }
+    return inOwnEnum(result);
+  }
+
+  /** Whether a copy's bytes stay out of the call. */
+  boolean isThroughMirror() {
+    return throughMirror;
+  }
+
+  /** Once the request is described. It may make calls of its own. */
+  Result plan(Request request) throws Refusal, Unreachable {
+    for (long address : request.addresses()) {
+      Place operand = regions.atMirror(address);
+      if (operand != null) {
+        namesShared = true;
+        Result result = share(connection, operand.region(), call.function);
+        if (!result.succeeded()) {
+          return inOwnEnum(result);
+        }
+      }
+    }
+    if (call.callback != null) {
+      stop = connection.stops.add(new Stops.Stop(call.callback, null, null));
+    }
+    Bulk bulk = request.bulk();
+    throughMirror &= bulk != null && bulk.size != 0;
+    if (place != null && bulk != null && bulk.span > place.room()) {
+      throw new Refusal(
+          "the host side spans "
+              + bulk.span
+              + " bytes, of which "
+              + place.room()
+              + " are pinned or managed");
+    }
+    if (throughMirror) {
+      HostRegion region = place.region();
+      region.sharing.lock();
+      try {
+        namesShared |= region.isShared();
+        stop = region.isShared() ? 0 : connection.stops.add(new Stops.Stop(null, bulk, region));
+      } finally {
+        region.sharing.unlock();
+      }
+    }
+    return Result.SUCCESS;
+  }
+
+  /** Sends what the program has changed. {@code extents} are the request's, or null. */
+  void address(Call.Builder message, Request request, List<Long> extents) {
+    message.setStop(stop).setMirror(throughMirror ? place.deviceAddress() : 0);
+    if (!regions.hasShared()) {
+      return;
+    }
+    List<HostRegions.Operand> operands = new ArrayList<>();
+    long[] addresses = request.addresses();
+    for (int i = 0; i < addresses.length; i++) {
+      Place operand = regions.atMirror(addresses[i]);
+      if (operand != null && operand.region().isShared()) {
+        operands.add(new HostRegions.Operand(operand, extents == null ? -1 : extents.get(i)));
+      }
+    }
+    if (throughMirror && stop == 0) {
+      operands.add(new HostRegions.Operand(place, request.bulk().span));
+    }
+    if (addresses.length != 0 || !operands.isEmpty()) {
+      message.setDifferences(regions.sendForLaunch(operands, connection::sendDifference));
+    }
+  }
+
+  /** Once the call has returned. */
+  Result finish(Result result) throws Refusal, Unreachable {
+    if (!result.succeeded()) {
+      return result;
+    }
+    stop = 0;
+    return namesShared && isBlockingCopy()
+        ? inOwnEnum(connection.call(OwnCalls.synchronizeStream(call.function, 0)))
+        : result;
+  }
+
+  /** Withdraws the stop of a call that has not succeeded. */
+  @Override
+  public void close() {
+    if (stop != 0) {
+      connection.stops.remove(stop);
+    }
+  }
+
+  /** CUDA's names say which copies are asynchronous. */
+  private boolean isBlockingCopy() {
+    return call.operation.copies() && !call.function.contains("Async");
+  }
+
+  /** The calls that it makes itself are the runtime's. */
+  private Result inOwnEnum(Result result) {
+    return result.succeeded() || call.library.failures.equals(RuntimeOperations.FAILURES)
+        ? result
+        : Result.failure(
+            call.function, call.library.failures.executionFailed(), OwnCalls.describe(result));
+  }
+}

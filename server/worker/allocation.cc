@@ -1,0 +1,125 @@
+#include "server/worker/allocation.h"
+
+#include <sys/mman.h>
+
+#include <memory>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "proto/wire/c_function.h"
+#include "proto/wire/protocol.h"
+
+namespace gpuwire::worker {
+namespace {
+
+using absl::StrCat;
+using wire::Failure;
+using wire::Role;
+
+// The retired addresses are fenced off, except where the process had mapped them already.
+Outcome AllocateElsewhere(Invocation& invocation, MemoryKind kind, Range& range,
+                          absl::FunctionRef<Outcome(Range&)> allocate) {
+  constexpr size_t kMostAttempts = 1 << 16;
+  const SessionState& session = invocation.session();
+  std::vector<uint64_t> unwanted;
+  Outcome outcome = allocate(range);
+  while (outcome.ok() && session.memory.IsRetired(range.address, range.size)) {
+    unwanted.push_back(range.address);
+    outcome = unwanted.size() < kMostAttempts && kind != MemoryKind::kImported
+                  ? allocate(range)
+                  : invocation.Refuse(Failure::kOutOfMemory,
+                                      "the backend offers only addresses from before the reset");
+  }
+  for (const uint64_t address : unwanted) Release(session.backend, kind, address);
+  return outcome;
+}
+
+}  // namespace
+
+Outcome Allocate(Invocation& invocation, MemoryKind kind,
+                 absl::FunctionRef<Outcome(Range&)> allocate) {
+  DeviceMemory& memory = invocation.session().memory;
+  const int field = invocation.operation().Find(Role::kAllocates);
+  Range range = {0, wire::EvaluateSize(invocation.operation().fields[field].size, invocation)};
+  uint64_t charged = 0;
+  const auto charge = [&]() -> Outcome {
+    if (!IsCharged(kind) || range.size <= charged) return {};
+    if (memory.Charge(range.size - charged)) {
+      charged = range.size;
+      return {};
+    }
+    return invocation.Refuse(
+        Failure::kOutOfMemory,
+        StrCat(range.size, " bytes are more than the ", memory.unused() + charged,
+               " left of the server's --session_memory_limit"));
+  };
+  Outcome outcome = charge();
+  if (outcome.ok()) outcome = AllocateElsewhere(invocation, kind, range, allocate);
+  if (outcome.ok() && range.address != 0) {
+    outcome = charge();
+    if (!outcome.ok()) Release(invocation.session().backend, kind, range.address);
+  }
+  if (!outcome.ok() || range.address == 0) {
+    memory.Refund(charged);
+    return outcome;
+  }
+  if (charged > range.size) memory.Refund(charged - range.size);
+  if (const DeviceMemory::Lease same = memory.Find(range.address, 0)) {
+    ++same->opens;
+  } else {
+    memory.Add(std::make_shared<DeviceMemory::Block>(range.address, range.size, kind,
+                                                     invocation.envelope().device));
+  }
+  invocation.value(field).number = range.address;
+  invocation.effects().allocated_bytes = range.size;
+  return {};
+}
+
+Outcome Free(Invocation& invocation, absl::FunctionRef<Outcome()> release) {
+  DeviceMemory& memory = invocation.session().memory;
+  const int field = invocation.operation().Find(Role::kFrees);
+  const uint64_t address = invocation.value(field).number;
+  const std::shared_ptr<DeviceMemory::Block> block = memory.Remove(address);
+  if (block == nullptr) {
+    return invocation.Refuse(Failure::kInvalidValue,
+                             StrCat(invocation.operation().fields[field].name, " (0x",
+                                    absl::Hex(address), ") is not the start of a live allocation"));
+  }
+  Outcome outcome = release();
+  if (outcome.ok() && --block->opens == 0) {
+    Forget(invocation.session(), block);
+  } else {
+    memory.Add(block);
+    invocation.effects().allocated_bytes = block->size;
+  }
+  return outcome;
+}
+
+void Forget(SessionState& session, const std::shared_ptr<DeviceMemory::Block>& block) {
+  session.memory.Refund(block->charge());
+  session.exports.Withdraw(block.get());
+  session.shared.Forget(block);
+}
+
+cudaError_t Release(const Backend& backend, MemoryKind kind, uint64_t address) {
+  void* pointer = wire::FromSlot<void*>(address);
+  if (kind == MemoryKind::kImported) return backend.cudaIpcCloseMemHandle(pointer);
+  return kind == MemoryKind::kPinned ? backend.cudaFreeHost(pointer) : backend.cudaFree(pointer);
+}
+
+void Fence(uint64_t begin, uint64_t end) {
+  constexpr uint64_t kStep = wire::kMiB;
+  begin = begin / kStep * kStep;
+  if (begin >= end) return;
+  void* wanted = wire::FromSlot<void*>(begin);
+  void* got =
+      mmap(wanted, end - begin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (got == wanted) return;
+  if (got != MAP_FAILED) munmap(got, end - begin);
+  const uint64_t half = (end - begin) / 2 / kStep * kStep;
+  if (half == 0) return;
+  Fence(begin, begin + half);
+  Fence(begin + half, end);
+}
+
+}  // namespace gpuwire::worker
