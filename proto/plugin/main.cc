@@ -26,6 +26,9 @@ namespace pb = google::protobuf;
 absl::StatusOr<Files> GenerateAllJava(const Api& api, const std::string& templates) {
   absl::StatusOr<Files> files = GenerateJava(api, templates);
   if (!files.ok()) return files;
+  absl::StatusOr<Files> legacy = GenerateLegacyJava(api, templates);
+  if (!legacy.ok()) return legacy;
+  files->merge(*legacy);
   AddUnsupportedJava(*files);
   return files;
 }
