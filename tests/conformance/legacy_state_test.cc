@@ -62,6 +62,17 @@ TEST_F(LegacyTest, OtherFunctionsLeaveTheStatusAlone) {
   EXPECT_STATUS(cublasGetError(), CUBLAS_STATUS_INVALID_VALUE);
 }
 
+TEST_F(LegacyTest, DeviceResetEndsTheHandleAndItsStatus) {
+  ExpectWorks();
+  Fail();
+  EXPECT_OK(cudaDeviceReset());
+  EXPECT_OK(cublasInit());
+  EXPECT_OK(cublasGetError());
+  ExpectWorks();
+  EXPECT_OK(cudaDeviceReset());
+  ExpectWorks();
+}
+
 TEST_F(LegacyTest, ThreadsShareTheStatus) {
   std::thread(Fail).join();
   EXPECT_STATUS(cublasGetError(), CUBLAS_STATUS_INVALID_VALUE);

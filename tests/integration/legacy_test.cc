@@ -9,6 +9,8 @@
 extern "C" {
 cublasStatus_t cublasAlloc(int, int, void**);
 cublasStatus_t cublasGetError();
+cublasStatus_t cublasInit();
+cublasStatus_t cublasSetKernelStream(cudaStream_t);
 cublasStatus_t cublasShutdown();
 float cublasSasum(int, const float*, int);
 void cublasSgemm(char, char, int, int, int, float, const float*, int, const float*, int, float,
@@ -53,6 +55,25 @@ TEST_F(LegacyTest, DeferredFailureReachesTheNextRoutineThatWaits) {
   EXPECT_EQ(cublasSasum(kLength, x, 1), 0);
   EXPECT_EQ(cublasGetError(), CUBLAS_STATUS_EXECUTION_FAILED);
   EXPECT_EQ(cublasSasum(kLength, x, 1), 4);
+}
+
+TEST_F(LegacyTest, RoutinesRunInTheKernelStream) {
+  float* const x = NewOnes();
+  cudaStream_t stream = NewStream();
+  EXPECT_OK(cublasSetKernelStream(stream));
+  Gate gate(server_);
+  EXPECT_OK(Scale(x, gate.hold_stream()));
+  EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
+  gate.Release();
+  EXPECT_OK(cudaStreamSynchronize(stream));
+}
+
+TEST_F(LegacyTest, WorksAgainOnceAResetHasReplacedAPoisonedWorker) {
+  EXPECT_OK(Scale(NewOnes(), faults::kPoison));
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+  EXPECT_OK(cudaDeviceReset());
+  EXPECT_OK(cublasInit());
+  EXPECT_EQ(cublasSasum(kLength, NewOnes(), 1), 4);
 }
 
 TEST_F(LegacyTest, EachSessionHasItsOwnHandleAndStatus) {

@@ -23,13 +23,17 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.gpuwire.Session;
+import io.gpuwire.testing.Faults;
+import io.gpuwire.testing.Gate;
 import io.gpuwire.testing.SessionFixture;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 import jcuda.CudaException;
 import jcuda.LogLevel;
 import jcuda.Pointer;
 import jcuda.runtime.JCuda;
+import jcuda.runtime.cudaError;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -117,6 +121,34 @@ class LegacyStateTest extends SessionFixture {
     ok(JCuda.cudaStreamSynchronize(stream));
     assertHolds(x, 1024, 2048);
     ok(cublasSetKernelStream(null));
+  }
+
+  @Test
+  void routinesRunInTheKernelStream() throws IOException {
+    Pointer x = upload(1);
+    cudaStream_t stream = newStream();
+    ok(cublasSetKernelStream(stream));
+    Gate gate = server.newGate();
+    cublasSscal(1, gate.holdStream(), x, 1);
+    int status = JCuda.cudaStreamQuery(stream);
+    gate.release();
+    assertEquals(cudaError.cudaErrorNotReady, status);
+    ok(JCuda.cudaStreamSynchronize(stream));
+  }
+
+  @Test
+  void worksAfterAResetOfAHealthyOrAPoisonedSession() {
+    fail();
+    ok(JCuda.cudaDeviceReset());
+    ok(cublasInit());
+    ok(cublasGetError());
+    assertEquals(7, cublasSasum(2, upload(3, -4), 1));
+
+    cublasSscal(1, Faults.POISON, upload(1), 1);
+    assertEquals(cudaError.cudaErrorIllegalAddress, JCuda.cudaDeviceSynchronize());
+    ok(JCuda.cudaDeviceReset());
+    ok(cublasInit());
+    assertEquals(7, cublasSasum(2, upload(3, -4), 1));
   }
 
   @Test
