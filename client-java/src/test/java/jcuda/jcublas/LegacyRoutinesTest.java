@@ -3,9 +3,8 @@ package jcuda.jcublas;
 import static io.gpuwire.testing.Checks.ok;
 import static io.gpuwire.testing.Device.allocate;
 import static io.gpuwire.testing.Device.newBlas;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import io.gpuwire.testing.SessionFixture;
 import java.lang.reflect.Method;
@@ -106,10 +105,10 @@ class LegacyRoutinesTest extends SessionFixture {
     Outcome expected = runModern(routine, modern, before);
     String call = name + legacy;
     assertEquals(expected.status, actual.status, call);
-    assertArrayEquals(expected.bytes.array(), actual.bytes.array(), call);
+    assertEquals(expected.bytes, actual.bytes, call);
     if (variant == 0) {
       ok(actual.status);
-      assertFalse(Arrays.equals(before.array(), actual.bytes.array()), call);
+      assertNotEquals(before.rewind(), actual.bytes, call);
     }
   }
 
@@ -138,7 +137,7 @@ class LegacyRoutinesTest extends SessionFixture {
 
   private Outcome finish(int status, ByteBuffer after) {
     ok(JCublas.cublasGetVector(OPERANDS, 1, device, 1, Pointer.to(after), 1));
-    return new Outcome(status, after);
+    return new Outcome(status, after.rewind());
   }
 
   private Object randomScalar(Class<?> type) {

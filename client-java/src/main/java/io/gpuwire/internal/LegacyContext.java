@@ -28,7 +28,7 @@ public final class LegacyContext {
   /** That of the calling thread's session and device. */
   public static LegacyContext current() {
     SessionCore session = ThreadState.current().session();
-    Connection connection = connection();
+    Connection connection = session.connectionIfAny();
     int device = connection == null ? 0 : connection.device();
     synchronized (contexts) {
       return contexts
@@ -86,20 +86,10 @@ public final class LegacyContext {
     if (handle == null) {
       return;
     }
-    Connection connection = connection();
+    Connection connection = ThreadState.current().session().connectionIfAny();
     if (connection == null || !connection.isLive(PointerAccess.address(handle), BLAS_KIND)) {
       handle = null;
       status = 0;
-    }
-  }
-
-  /** Null unless the calling thread's session is connected. */
-  private static Connection connection() {
-    SessionCore session = ThreadState.current().session();
-    try {
-      return session.isConnected() ? session.connection() : null;
-    } catch (Unreachable e) {
-      return null; // The call that follows reports it.
     }
   }
 }
