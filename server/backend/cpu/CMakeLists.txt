@@ -16,7 +16,8 @@ target_link_options(gpuwire_cpu PRIVATE LINKER:--version-script=${exports} LINKE
                     LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(gpuwire_cpu PROPERTIES LINK_DEPENDS ${exports})
 
-gpuwire_unit_test(cpu_backend_test SOURCES kernel_test.cc scheduler_test.cc LIBRARIES gpuwire_cpu)
+gpuwire_unit_test(cpu_backend_test SOURCES blas_batch_test.cc kernel_test.cc scheduler_test.cc
+                  LIBRARIES gpuwire_cpu)
 
 # Linked against neither library, because both define the same functions.
 if(GPUWIRE_TESTS)

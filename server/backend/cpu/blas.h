@@ -18,6 +18,7 @@
 struct cublasContext {
   std::atomic<cudaStream_t> stream = nullptr;
   std::atomic<cublasPointerMode_t> pointer_mode = CUBLAS_POINTER_MODE_HOST;
+  std::atomic<int> sm_count_target = 0;  // Only reported back.
   // These two permit faster, looser arithmetic, which the backend has no use for.
   std::atomic<cublasMath_t> math_mode = CUBLAS_DEFAULT_MATH;
   std::atomic<cublasAtomicsMode_t> atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
@@ -48,6 +49,11 @@ cublasStatus_t CheckVectorFitsInt(int64_t n, int64_t increment);
 
 // Refuses operands that are null, or not aligned to their elements.
 cublasStatus_t CheckOperands(size_t element_size, std::initializer_list<const void*> operands);
+
+template <typename T>
+cublasStatus_t CheckOperand(const T* operand) {
+  return CheckOperands(sizeof(T), {operand});
+}
 
 // Both checks, for two vectors of n > 0 elements.
 cublasStatus_t CheckVectors(size_t element_size, int64_t n, const void* x, int64_t incx,
@@ -90,7 +96,12 @@ class Scalar {
 };
 
 template <typename T>
-using Real = decltype(std::real(T{}));
+T RealPart(T);
+template <typename T>
+T RealPart(std::complex<T>);
+
+template <typename T>
+using Real = decltype(RealPart(T{}));
 
 template <typename T>
 inline constexpr bool kIsComplex = !std::is_same_v<T, Real<T>>;
@@ -120,7 +131,13 @@ class Strided {
 // versions, it keeps NaN when the factor is 0.
 template <typename T, typename Factor>
 void Multiply(int64_t n, Factor factor, T* x, int64_t increment) {
-  for (int64_t i = 0; i < n; ++i) x[i * increment] *= factor;
+  for (int64_t i = 0; i < n; ++i) {
+    if constexpr (kIsComplex<T>) {
+      x[i * increment] *= factor;
+    } else {
+      x[i * increment] = static_cast<Factor>(x[i * increment]) * factor;
+    }
+  }
 }
 
 // Applies beta to n elements of an output, which is not read if beta is 0.

@@ -58,20 +58,22 @@ struct Triangle {
 
 // The part that every "output = alpha * left * right + beta * output" shares. `product(alpha,
 // beta)` computes all of it, and `scale(beta)` the last term alone, so that inputs which do not
-// count are not read, and may be null.
-template <typename T, typename Alpha, typename Beta, typename Product, typename Scale>
-cublasStatus_t LaunchUpdate(const cublasContext& context, const Alpha* alpha_at, const T* left,
-                            const T* right, bool empty, const Beta* beta_at, T* output,
-                            const Product& product, const Scale& scale) {
+// count are not read, and may be null. The operands are pointers, or Matrices.
+template <typename Alpha, typename Input, typename Beta, typename Output, typename Product,
+          typename Scale>
+cublasStatus_t LaunchUpdate(const cublasContext& context, const Alpha* alpha_at, const Input& left,
+                            const Input& right, bool empty, const Beta* beta_at,
+                            const Output& output, const Product& product, const Scale& scale) {
   if (alpha_at == nullptr || beta_at == nullptr) return InvalidValue("alpha or beta is null");
   const Scalar<Alpha> alpha(context, alpha_at);
   const Scalar<Beta> beta(context, beta_at);
   if (!empty && !alpha.IsKnownToBe(0)) {
-    GPUWIRE_CPU_TRY(CheckOperands(sizeof(T), {left, right}));
+    GPUWIRE_CPU_TRY(CheckOperand(left));
+    GPUWIRE_CPU_TRY(CheckOperand(right));
   } else if (beta.IsKnownToBe(1)) {
     return CUBLAS_STATUS_SUCCESS;
   }
-  GPUWIRE_CPU_TRY(CheckOperands(sizeof(T), {output}));
+  GPUWIRE_CPU_TRY(CheckOperand(output));
   return Launch(context, [=] {
     if (empty || alpha.Read() == Alpha{}) {
       scale(beta.Read());

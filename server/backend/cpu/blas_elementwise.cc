@@ -1,4 +1,4 @@
-// cuBLAS's sums and scalings of matrices, which are no part of CBLAS.
+// cuBLAS's sums, scalings and packing of matrices, which are no part of CBLAS.
 
 #include "server/backend/cpu/blas_arguments.h"
 #include "server/backend/cpu/blas_export.h"
@@ -70,9 +70,42 @@ cublasStatus_t Dgmm(const cublasContext& context, cublasSideMode_t side, int64_t
   });
 }
 
+// Calls `copy(index in the matrix, index in the packed triangle)` for each element of a triangle.
+template <typename T, typename Copy>
+cublasStatus_t Repack(const cublasContext& context, Triangle shape, const T* from, const T* to,
+                      const Copy& copy) {
+  Arguments arguments;
+  shape.Check(arguments);
+  GPUWIRE_CPU_TRY(arguments.status());
+  if (shape.n == 0) return CUBLAS_STATUS_SUCCESS;
+  GPUWIRE_CPU_TRY(CheckOperands(sizeof(T), {from, to}));
+  return Launch(context, [=] {
+    int64_t packed = 0;
+    for (int64_t j = 0; j < shape.n; ++j) {
+      for (int64_t i = shape.Begin(j); i < shape.End(j); ++i) copy(i + j * shape.leading, packed++);
+    }
+  });
+}
+
+template <typename T>
+cublasStatus_t Tpttr(const cublasContext& context, cublasFillMode_t fill, int n, const T* ap, T* a,
+                     int lda) {
+  return Repack(context, {Triangle::kFull, fill, n, lda}, ap, a,
+                [=](int64_t full, int64_t packed) { a[full] = ap[packed]; });
+}
+
+template <typename T>
+cublasStatus_t Trttp(const cublasContext& context, cublasFillMode_t fill, int n, const T* a,
+                     int lda, T* ap) {
+  return Repack(context, {Triangle::kFull, fill, n, lda}, a, ap,
+                [=](int64_t full, int64_t packed) { ap[packed] = a[full]; });
+}
+
 }  // namespace
 
 GPUWIRE_BLAS(ALL, geam, 12, Geam<T>)
 GPUWIRE_BLAS(ALL, dgmm, 9, Dgmm<T>)
+GPUWIRE_BLAS_NARROW(ALL, tpttr, 5, Tpttr<T>)
+GPUWIRE_BLAS_NARROW(ALL, trttp, 5, Trttp<T>)
 
 }  // namespace gpuwire::cpu::blas

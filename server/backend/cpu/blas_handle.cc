@@ -1,6 +1,7 @@
 // cuBLAS's handle and its settings.
 
 #include "server/backend/cpu/blas.h"
+#include "server/backend/cpu/host.h"
 
 namespace gpuwire::cpu::blas {
 namespace {
@@ -89,6 +90,27 @@ cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t m
 cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t* mode) {
   return Get(handle, &cublasContext::atomics_mode, mode);
 }
+
+// No routine here needs one.
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* /*workspace*/, size_t /*size*/) {
+  return WithHandle(handle, [](cublasContext&) { return CUBLAS_STATUS_SUCCESS; });
+}
+
+cublasStatus_t cublasSetSmCountTarget(cublasHandle_t handle, int target) {
+  return WithHandle(handle, [&](cublasContext& context) {
+    if (target < 0 || target > HostCores()) {
+      return InvalidValue("the target is negative, or above the device's multiprocessor count");
+    }
+    context.sm_count_target = target;
+    return CUBLAS_STATUS_SUCCESS;
+  });
+}
+
+cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int* target) {
+  return Get(handle, &cublasContext::sm_count_target, target);
+}
+
+size_t cublasGetCudartVersion() { return CUDART_VERSION; }
 
 }  // extern "C"
 

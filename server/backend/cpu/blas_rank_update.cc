@@ -2,6 +2,7 @@
 
 #include "server/backend/cpu/blas_arguments.h"
 #include "server/backend/cpu/blas_export.h"
+#include "server/backend/cpu/blas_types.h"
 #include "server/backend/cpu/openblas.h"
 
 namespace gpuwire::cpu::blas {
@@ -173,6 +174,22 @@ cublasStatus_t Syrk(const cublasContext& context, cublasFillMode_t fill,
                Products::kSquare);
 }
 
+template <typename T, typename Factor>
+cublasStatus_t SyrkEx(const cublasContext& context, cublasFillMode_t fill,
+                      cublasOperation_t operation, int64_t n, int64_t k, const Factor* alpha,
+                      const void* a, cudaDataType a_type, int64_t lda, const Factor* beta, void* c,
+                      cudaDataType c_type, int64_t ldc, bool gauss) {
+  if (n > 0) {
+    GPUWIRE_CPU_TRY(CheckKnown({a_type, c_type}));
+    if (a_type != kType<T> || c_type != kType<T>) return UnsupportedTypes();
+    if (gauss && k == 0 && beta != nullptr && !Scalar<Factor>(context, beta).IsKnownToBe(1)) {
+      return Fail(CUBLAS_STATUS_NOT_SUPPORTED, "the 3m forms cannot scale C when k is 0");
+    }
+  }
+  return Syrk(context, fill, operation, n, k, alpha, static_cast<const T*>(a), lda, beta,
+              static_cast<T*>(c), ldc);
+}
+
 }  // namespace
 
 GPUWIRE_BLAS(REAL, ger_v2, 9, Ger<T>)
@@ -188,6 +205,10 @@ GPUWIRE_BLAS(REAL, spr2_v2, 8, Spr2<T>)
 GPUWIRE_BLAS(COMPLEX, hpr2_v2, 8, Spr2<T>)
 GPUWIRE_BLAS(ALL, syrk_v2, 10, Syrk<T>)
 GPUWIRE_BLAS(COMPLEX, herk_v2, 10, Syrk<T>)
+GPUWIRE_BLAS_WIDTHS(cublasCsyrkEx, std::complex<float>, 12, SyrkEx<T>, /*gauss=*/false)
+GPUWIRE_BLAS_WIDTHS(cublasCsyrk3mEx, std::complex<float>, 12, SyrkEx<T>, /*gauss=*/true)
+GPUWIRE_BLAS_WIDTHS(cublasCherkEx, std::complex<float>, 12, SyrkEx<T>, /*gauss=*/false)
+GPUWIRE_BLAS_WIDTHS(cublasCherk3mEx, std::complex<float>, 12, SyrkEx<T>, /*gauss=*/true)
 GPUWIRE_BLAS(ALL, syr2k_v2, 12, Syr2k<T>, Products::kTwo)
 GPUWIRE_BLAS(COMPLEX, her2k_v2, 12, Syr2k<T>, Products::kTwo)
 GPUWIRE_BLAS(ALL, syrkx, 12, Syr2k<T>, Products::kOne)

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "server/backend/cpu/blas_export.h"
+#include "server/backend/cpu/blas_types.h"
 
 namespace gpuwire::cpu::blas {
 namespace {
@@ -15,9 +16,10 @@ template <typename T, typename Diagonal, typename Cross>
 void Transform(int64_t n, Strided<T> x, Strided<T> y, Diagonal xx, Cross xy, Cross yx,
                Diagonal yy) {
   for (int64_t i = 0; i < n; ++i) {
-    const T first = x[i];
-    x[i] = xx * first + xy * y[i];
-    y[i] = yx * first + yy * y[i];
+    const Wide<T> first = Widen(x[i]);
+    const Wide<T> second = Widen(y[i]);
+    x[i] = xx * first + xy * second;
+    y[i] = yx * first + yy * second;
   }
 }
 
@@ -31,13 +33,20 @@ cublasStatus_t Rot(const cublasContext& context, int64_t n, T* x, int64_t incx, 
   const Scalar<Sine> s(context, s_at);
   GPUWIRE_CPU_TRY(CheckVectors(sizeof(T), n, x, incx, y, incy));
   return Launch(context, [=] {
-    Transform<T>(n, {n, x, incx}, {n, y, incy}, c.Read(), s.Read(), -Conjugate(s.Read()), c.Read());
+    const auto cosine = Widen(c.Read());
+    const auto sine = Widen(s.Read());
+    Transform<T>(n, {n, x, incx}, {n, y, incy}, cosine, sine, -Conjugate(sine), cosine);
   });
 }
 
 // A flag, and a 2 by 2 matrix by columns. The flag says which of its entries are implied.
 template <typename T>
 using Param = std::array<T, 5>;
+
+template <typename To, typename From>
+Param<To> ConvertParam(const Param<From>& param) {
+  return {To(param[0]), To(param[1]), To(param[2]), To(param[3]), To(param[4])};
+}
 
 // As in cuBLAS, an unknown flag does nothing.
 template <typename T>
@@ -48,12 +57,13 @@ cublasStatus_t Rotm(const cublasContext& context, int64_t n, T* x, int64_t incx,
   const Scalar<Param<T>> param(context, param_at);
   GPUWIRE_CPU_TRY(CheckVectors(sizeof(T), n, x, incx, y, incy));
   return Launch(context, [=] {
-    const auto [flag, xx, yx, xy, yy] = param.Read();
+    const auto [flag, xx, yx, xy, yy] = ConvertParam<Wide<T>>(param.Read());
     const Strided first(n, x, incx);
     const Strided second(n, y, incy);
+    const Wide<T> one = 1;
     if (flag == -1) Transform(n, first, second, xx, xy, yx, yy);
-    if (flag == 0) Transform(n, first, second, T{1}, xy, yx, T{1});
-    if (flag == 1) Transform(n, first, second, xx, T{1}, T{-1}, yy);
+    if (flag == 0) Transform(n, first, second, one, xy, yx, one);
+    if (flag == 1) Transform(n, first, second, xx, one, -one, yy);
   });
 }
 
@@ -68,11 +78,13 @@ cublasStatus_t RunOnScalars(const cublasContext& context,
 }
 
 // Written out, because BLAS libraries differ from cuBLAS and from each other where a is 0.
-template <typename T>
-cublasStatus_t Rotg(const cublasContext& context, T* a_at, T* b_at, Real<T>* c_at, T* s_at) {
+template <typename Stored>
+cublasStatus_t Rotg(const cublasContext& context, Stored* a_at, Stored* b_at, Real<Stored>* c_at,
+                    Stored* s_at) {
+  using T = Wide<Stored>;
   return RunOnScalars(context, {a_at, b_at, c_at, s_at}, [=] {
-    const T a = Load<T>(a_at);
-    const T b = Load<T>(b_at);
+    const T a = Widen(Load<Stored>(a_at));
+    const T b = Widen(Load<Stored>(b_at));
     const Real<T> length = std::hypot(std::abs(a), std::abs(b));
     T r = b;
     Real<T> c = 0;
@@ -89,11 +101,11 @@ cublasStatus_t Rotg(const cublasContext& context, T* a_at, T* b_at, Real<T>* c_a
       r = std::copysign(length, a_leads ? a : b);
       c = length == 0 ? 1 : a / r;
       s = length == 0 ? 0 : b / r;
-      Store<T>(a_leads || length == 0 ? s : c == 0 ? 1 : 1 / c, b_at);
+      Store<Stored>(a_leads || length == 0 ? s : c == 0 ? 1 : 1 / c, b_at);
     }
-    Store(r, a_at);
-    Store(c, c_at);
-    Store(s, s_at);
+    Store<Stored>(r, a_at);
+    Store<Real<Stored>>(c, c_at);
+    Store<Stored>(s, s_at);
   });
 }
 
@@ -148,15 +160,60 @@ template <typename T>
 cublasStatus_t Rotmg(const cublasContext& context, T* d1_at, T* d2_at, T* x1_at, const T* y1_at,
                      T* param_at) {
   return RunOnScalars(context, {d1_at, d2_at, x1_at, y1_at, param_at}, [=] {
-    T d1 = Load<T>(d1_at);
-    T d2 = Load<T>(d2_at);
-    T x1 = Load<T>(x1_at);
-    auto param = Load<Param<T>>(param_at);
-    FindModifiedRotation(d1, d2, x1, Load<T>(y1_at), param);
-    Store(d1, d1_at);
-    Store(d2, d2_at);
-    Store(x1, x1_at);
-    Store(param, param_at);
+    auto d1 = Widen(Load<T>(d1_at));
+    auto d2 = Widen(Load<T>(d2_at));
+    auto x1 = Widen(Load<T>(x1_at));
+    auto param = ConvertParam<Wide<T>>(Load<Param<T>>(param_at));
+    FindModifiedRotation(d1, d2, x1, Widen(Load<T>(y1_at)), param);
+    Store<T>(d1, d1_at);
+    Store<T>(d2, d2_at);
+    Store<T>(x1, x1_at);
+    Store(ConvertParam<T>(param), param_at);
+  });
+}
+
+cublasStatus_t RotEx(const cublasContext& context, int64_t n, void* x, cudaDataType x_type,
+                     int64_t incx, void* y, cudaDataType y_type, int64_t incy, const void* c,
+                     const void* s, cudaDataType cs_type, cudaDataType execution) {
+  const bool fit = y_type == x_type && (cs_type == x_type || cs_type == RealType(x_type)) &&
+                   execution == WideType(x_type);
+  return WithType(x_type, fit, [&]<typename T>(T) {
+    const auto turn = [&](const auto* sine) {
+      return Rot(context, n, static_cast<T*>(x), incx, static_cast<T*>(y), incy,
+                 static_cast<const Real<T>*>(c), sine);
+    };
+    return cs_type == x_type ? turn(static_cast<const T*>(s))
+                             : turn(static_cast<const Real<T>*>(s));
+  });
+}
+
+cublasStatus_t RotmEx(const cublasContext& context, int64_t n, void* x, cudaDataType x_type,
+                      int64_t incx, void* y, cudaDataType y_type, int64_t incy, const void* param,
+                      cudaDataType param_type, cudaDataType execution) {
+  const bool fit = y_type == x_type && param_type == x_type && execution == WideType(x_type);
+  return WithRealType(x_type, fit, [&]<typename T>(T) {
+    return Rotm(context, n, static_cast<T*>(x), incx, static_cast<T*>(y), incy,
+                static_cast<const T*>(param));
+  });
+}
+
+cublasStatus_t RotgEx(const cublasContext& context, void* a, void* b, cudaDataType type, void* c,
+                      void* s, cudaDataType cs_type, cudaDataType execution) {
+  return WithRealType(type, cs_type == type && execution == WideType(type), [&]<typename T>(T) {
+    return Rotg(context, static_cast<T*>(a), static_cast<T*>(b), static_cast<T*>(c),
+                static_cast<T*>(s));
+  });
+}
+
+cublasStatus_t RotmgEx(const cublasContext& context, void* d1, cudaDataType type, void* d2,
+                       cudaDataType d2_type, void* x1, cudaDataType x1_type, const void* y1,
+                       cudaDataType y1_type, void* param, cudaDataType param_type,
+                       cudaDataType execution) {
+  const bool fit = d2_type == type && x1_type == type && y1_type == type && param_type == type &&
+                   execution == WideType(type);
+  return WithRealType(type, fit, [&]<typename T>(T) {
+    return Rotmg(context, static_cast<T*>(d1), static_cast<T*>(d2), static_cast<T*>(x1),
+                 static_cast<const T*>(y1), static_cast<T*>(param));
   });
 }
 
@@ -166,11 +223,11 @@ GPUWIRE_BLAS(ALL, rot_v2, 7, Rot<T>)
 GPUWIRE_BLAS_WIDTHS(cublasCsrot_v2, std::complex<float>, 7, Rot<T>)
 GPUWIRE_BLAS_WIDTHS(cublasZdrot_v2, std::complex<double>, 7, Rot<T>)
 GPUWIRE_BLAS(REAL, rotm_v2, 6, Rotm<T>)
-GPUWIRE_BLAS_FUNCTION(cublasSrotg_v2, float, 4, Rotg<T>)
-GPUWIRE_BLAS_FUNCTION(cublasDrotg_v2, double, 4, Rotg<T>)
-GPUWIRE_BLAS_FUNCTION(cublasCrotg_v2, std::complex<float>, 4, Rotg<T>)
-GPUWIRE_BLAS_FUNCTION(cublasZrotg_v2, std::complex<double>, 4, Rotg<T>)
-GPUWIRE_BLAS_FUNCTION(cublasSrotmg_v2, float, 5, Rotmg<T>)
-GPUWIRE_BLAS_FUNCTION(cublasDrotmg_v2, double, 5, Rotmg<T>)
+GPUWIRE_BLAS_NARROW(ALL, rotg_v2, 4, Rotg<T>)
+GPUWIRE_BLAS_NARROW(REAL, rotmg_v2, 5, Rotmg<T>)
+GPUWIRE_BLAS_WIDTHS(cublasRotEx, void, 11, RotEx)
+GPUWIRE_BLAS_WIDTHS(cublasRotmEx, void, 10, RotmEx)
+GPUWIRE_BLAS_FUNCTION(cublasRotgEx, void, 7, RotgEx)
+GPUWIRE_BLAS_FUNCTION(cublasRotmgEx, void, 11, RotmgEx)
 
 }  // namespace gpuwire::cpu::blas

@@ -1,6 +1,9 @@
 // cuBLAS's routines that change vectors.
 
+#include <utility>
+
 #include "server/backend/cpu/blas_export.h"
+#include "server/backend/cpu/blas_types.h"
 #include "server/backend/cpu/openblas.h"
 
 namespace gpuwire::cpu::blas {
@@ -9,14 +12,23 @@ namespace {
 using openblas::Pass;
 
 template <typename T>
-cublasStatus_t Axpy(const cublasContext& context, int64_t n, const T* alpha_at, const T* x,
+cublasStatus_t Axpy(const cublasContext& context, int64_t n, const Wide<T>* alpha_at, const T* x,
                     int64_t incx, T* y, int64_t incy) {
   if (n <= 0) return CUBLAS_STATUS_SUCCESS;
   if (alpha_at == nullptr) return InvalidValue("alpha is null");
-  const Scalar<T> alpha(context, alpha_at);
+  const Scalar<Wide<T>> alpha(context, alpha_at);
   if (alpha.IsKnownToBe(0)) return CUBLAS_STATUS_SUCCESS;
   GPUWIRE_CPU_TRY(CheckVectors(sizeof(T), n, x, incx, y, incy));
-  return Launch(context, [=] { GPUWIRE_CBLAS(T, axpy)(n, Pass(alpha.Read()), x, incx, y, incy); });
+  return Launch(context, [=] {
+    const Wide<T> factor = alpha.Read();
+    if constexpr (kIsShort<T>) {
+      const Strided from(n, x, incx);
+      const Strided to(n, y, incy);
+      for (int64_t i = 0; i < n; ++i) to[i] = factor * Widen(from[i]) + Widen(to[i]);
+    } else {
+      GPUWIRE_CBLAS(T, axpy)(n, Pass(factor), x, incx, y, incy);
+    }
+  });
 }
 
 template <typename T, typename Factor>
@@ -34,7 +46,13 @@ cublasStatus_t Copy(const cublasContext& context, int64_t n, const T* x, int64_t
                     int64_t incy) {
   if (n <= 0) return CUBLAS_STATUS_SUCCESS;
   GPUWIRE_CPU_TRY(CheckVectors(sizeof(T), n, x, incx, y, incy));
-  return Launch(context, [=] { GPUWIRE_CBLAS(T, copy)(n, x, incx, y, incy); });
+  return Launch(context, [=] {
+    if constexpr (kIsShort<T>) {
+      for (int64_t i = 0; i < n; ++i) Strided(n, y, incy)[i] = Strided(n, x, incx)[i];
+    } else {
+      GPUWIRE_CBLAS(T, copy)(n, x, incx, y, incy);
+    }
+  });
 }
 
 template <typename T>
@@ -42,7 +60,48 @@ cublasStatus_t Swap(const cublasContext& context, int64_t n, T* x, int64_t incx,
                     int64_t incy) {
   if (n <= 0) return CUBLAS_STATUS_SUCCESS;
   GPUWIRE_CPU_TRY(CheckVectors(sizeof(T), n, x, incx, y, incy));
-  return Launch(context, [=] { GPUWIRE_CBLAS(T, swap)(n, x, incx, y, incy); });
+  return Launch(context, [=] {
+    if constexpr (kIsShort<T>) {
+      for (int64_t i = 0; i < n; ++i) std::swap(Strided(n, x, incx)[i], Strided(n, y, incy)[i]);
+    } else {
+      GPUWIRE_CBLAS(T, swap)(n, x, incx, y, incy);
+    }
+  });
+}
+
+cublasStatus_t AxpyEx(const cublasContext& context, int64_t n, const void* alpha,
+                      cudaDataType alpha_type, const void* x, cudaDataType x_type, int64_t incx,
+                      void* y, cudaDataType y_type, int64_t incy, cudaDataType execution) {
+  GPUWIRE_CPU_TRY(CheckKnown({alpha_type, x_type, y_type, execution}));
+  const bool fit = y_type == x_type && alpha_type == execution && execution == WideType(x_type);
+  return WithType(x_type, fit, [&]<typename T>(T) {
+    return Axpy(context, n, static_cast<const Wide<T>*>(alpha), static_cast<const T*>(x), incx,
+                static_cast<T*>(y), incy);
+  });
+}
+
+cublasStatus_t ScalEx(const cublasContext& context, int64_t n, const void* alpha,
+                      cudaDataType alpha_type, void* x, cudaDataType x_type, int64_t incx,
+                      cudaDataType execution) {
+  GPUWIRE_CPU_TRY(CheckKnown({alpha_type, x_type, execution}));
+  const bool fit = alpha_type == execution && execution == WideType(x_type);
+  return WithType(x_type, fit, [&]<typename T>(T) {
+    return Scal(context, n, static_cast<const Wide<T>*>(alpha), static_cast<T*>(x), incx);
+  });
+}
+
+cublasStatus_t CopyEx(const cublasContext& context, int64_t n, const void* x, cudaDataType x_type,
+                      int64_t incx, void* y, cudaDataType y_type, int64_t incy) {
+  return WithType(x_type, y_type == x_type, [&]<typename T>(T) {
+    return Copy(context, n, static_cast<const T*>(x), incx, static_cast<T*>(y), incy);
+  });
+}
+
+cublasStatus_t SwapEx(const cublasContext& context, int64_t n, void* x, cudaDataType x_type,
+                      int64_t incx, void* y, cudaDataType y_type, int64_t incy) {
+  return WithType(x_type, y_type == x_type, [&]<typename T>(T) {
+    return Swap(context, n, static_cast<T*>(x), incx, static_cast<T*>(y), incy);
+  });
 }
 
 }  // namespace
@@ -53,5 +112,9 @@ GPUWIRE_BLAS_WIDTHS(cublasCsscal_v2, std::complex<float>, 4, Scal<T>)
 GPUWIRE_BLAS_WIDTHS(cublasZdscal_v2, std::complex<double>, 4, Scal<T>)
 GPUWIRE_BLAS(ALL, copy_v2, 5, Copy<T>)
 GPUWIRE_BLAS(ALL, swap_v2, 5, Swap<T>)
+GPUWIRE_BLAS_WIDTHS(cublasAxpyEx, void, 10, AxpyEx)
+GPUWIRE_BLAS_WIDTHS(cublasScalEx, void, 7, ScalEx)
+GPUWIRE_BLAS_WIDTHS(cublasCopyEx, void, 7, CopyEx)
+GPUWIRE_BLAS_WIDTHS(cublasSwapEx, void, 7, SwapEx)
 
 }  // namespace gpuwire::cpu::blas
