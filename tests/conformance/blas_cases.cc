@@ -1,6 +1,6 @@
 #include "tests/conformance/blas_cases.h"
 
-#include <cstdlib>
+#include <algorithm>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -14,8 +14,7 @@ struct Sizes {
   int m, n, k, kl, ku, incx, incy, count;
 };
 
-// Every combination of modes meets the first two, one in each pointer mode. The _64 forms,
-// and the other sizes, meet one combination each.
+// The two pointer modes take turns.
 constexpr Sizes kSizes[] = {{7, 5, 3, 2, 1, 1, 1, 3},    {9, 18, 6, 1, 3, -2, 3, 2},
                             {35, 9, 40, 4, 0, 2, -3, 1}, {1, 1, 1, 0, 0, -1, -1, 2},
                             {0, 3, 2, 1, 1, 1, 1, 2},    {3, 0, 2, 1, 1, 1, 1, 2},
@@ -39,13 +38,28 @@ std::vector<Call> AllModes(const Call& start) {
   Vary(calls, "side", &Call::side, {CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT});
   Vary(calls, "uplo", &Call::uplo, {CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER});
   Vary(calls, "diag", &Call::diag, {CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT});
-  Vary(calls, "transb", &Call::transb, {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C});
-  if (start.routine->name.starts_with("gemv")) {
+  // With integers, cuBLAS transposes B only at some sizes.
+  if (start.form.type != 'I') {
+    Vary(calls, "transb", &Call::transb, {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C});
+  }
+  if (start.routine->name.starts_with("gemv") && !start.form.ex()) {
     Vary(calls, "trans", &Call::trans, {CUBLAS_OP_N, CUBLAS_OP_CONJG, CUBLAS_OP_T, CUBLAS_OP_C});
   } else {
     Vary(calls, "trans", &Call::trans, {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C});
   }
   return calls;
+}
+
+// How many of kSizes meet every combination of modes. The rest meet one each.
+size_t SizesForEveryMode(const Call& call) {
+  if (call.form.wide) return 0;
+  if (!call.form.ex()) return 2;
+  return call.routine->Takes("count") && call.form.name() != "HSS" ? 0 : 1;
+}
+
+// Whether cuBLAS has a kernel for k = 0.
+bool TakesEmptySum(const Call& call) {
+  return !call.routine->name.ends_with("rk3mEx") && !(call.form.ex() && call.routine->tables());
 }
 
 std::string Describe(const Call& call) {
@@ -90,6 +104,7 @@ std::optional<cublasStatus_t> Verdict(const Routine& routine, std::string_view a
     if (argument == "count") return CUBLAS_STATUS_EXECUTION_FAILED;
     if (argument != "lda") return CUBLAS_STATUS_SUCCESS;
   }
+  if (argument == "count" && routine.Takes("algo")) return std::nullopt;
   if (argument == "handle") return CUBLAS_STATUS_NOT_INITIALIZED;
   const bool level1 = !routine.Takes("a");
   const bool tolerated = level1 || (routine.name == "dgmm" && argument == "incx");
@@ -103,8 +118,8 @@ bool Routine::Takes(std::string_view argument) const {
 }
 
 bool Routine::Has(BlasForm form) const {
-  return types == "FORM" || types == (form.complex() ? "COMPLEX" : "REAL") ||
-         types == std::string_view(&form.type, 1);
+  if (form.ex()) return types == "EX" || types.find(form.name()) != std::string_view::npos;
+  return types == "FORM" || types == (form.complex() ? "COMPLEX" : "REAL") || types == form.name();
 }
 
 Layout::Storage Routine::storage() const {
@@ -120,11 +135,15 @@ void CaseTest::ForEachCase(std::initializer_list<Routine> routines,
     start.routine = &routine;
     start.form = GetParam();
     start.handle = handle();
+    start.in = start.form.in().data;
+    start.out = start.form.out().data;
+    start.exec = start.form.scalar().data;
+    start.compute = start.form.compute();
     const std::vector<Call> modes = AllModes(start);
     for (size_t i = 0; i < std::size(kSizes); ++i) {
       SetPointerMode(i % 2 == 0 ? CUBLAS_POINTER_MODE_HOST : CUBLAS_POINTER_MODE_DEVICE);
       for (size_t j = 0; j < modes.size(); ++j) {
-        const bool every_mode = i < 2 && !start.form.wide;
+        const bool every_mode = i < SizesForEveryMode(start);
         if (!every_mode && j != (i == 0 ? 0 : modes.size() - 1)) continue;
         Call call = modes[j];
         // cuBLAS takes it with host scalars and unit increments, but not in every case.
@@ -132,25 +151,27 @@ void CaseTest::ForEachCase(std::initializer_list<Routine> routines,
         const auto [m, n, k, kl, ku, incx, incy, count] = kSizes[i];
         std::tie(call.m, call.n, call.k, call.kl, call.ku, call.incx, call.incy, call.count) =
             std::tie(m, n, k, kl, ku, incx, incy, count);
+        for (int* size : {&call.m, &call.n, &call.k}) *size = start.form.Aligned(*size);
+        if (k == 0 && !TakesEmptySum(call)) continue;
         placed_.clear();
         check(call);
-        if (i < 2) ExpectOverrunsAreRefused(call);
+        if (i < 2) OnCpuOnly([&] { ExpectOverrunsAreRefused(call); });
         if (i == 0 && j == 0) ExpectRefusals(call);
       }
     }
   }
 }
 
-Complex CaseTest::PlaceScalar(Address& address, bool real) {
-  const Complex value = real ? RandomScalar().real() : RandomScalar();
-  address = Scalar(value);
+Complex CaseTest::PlaceScalar(Address& address, bool real, const NumberType& type) {
+  const Complex value = real ? type.RandomNumber().real() : type.RandomNumber();
+  address = Scalar(value, type);
   return value;
 }
 
-Operand CaseTest::Place(Address& address, int64_t size) {
-  Operand operand = MakeRandom(size);
+Operand CaseTest::Place(Address& address, int64_t size, const NumberType& type) {
+  Operand operand = MakeRandom(size, type);
   address = operand.data();
-  placed_.push_back(&address);
+  placed_.emplace_back(&address, operand.type->size());
   return operand;
 }
 
@@ -163,8 +184,16 @@ Stored CaseTest::Place(Address& address, int& leading, const Layout& layout, con
   const Operand operand = Make(layout.Store(matrix, RandomElements(layout.Size())));
   address = operand.data();
   leading = layout.leading;
-  placed_.push_back(&address);
+  placed_.emplace_back(&address, operand.type->size());
   return {layout, operand};
+}
+
+void CaseTest::PlaceTable(Address& address, std::vector<void*> members) {
+  members.resize(std::max<size_t>(members.size(), 1));
+  address = MakeTableOf(members);
+  for (auto& [operand, size] : placed_) {
+    if (operand == &address) size = sizeof(void*);
+  }
 }
 
 void CaseTest::Expect(const Call& call, const Operand& output, const Elements& expected) {
@@ -190,11 +219,9 @@ void CaseTest::ExpectRefusals(const Call& good) {
 // Only a server on the CPU backend checks bounds. Each operand fills its allocation, so the call's
 // success and this refusal together pin its size rule.
 void CaseTest::ExpectOverrunsAreRefused(const Call& good) {
-  const char* const backend = std::getenv("GPUWIRE_TEST_BACKEND");
-  if (backend == nullptr || std::string_view(backend) != "cpu") return;
-  for (Address* operand : placed_) {
+  for (const auto& [operand, size] : placed_) {
     const Address start = *operand;
-    operand->value = static_cast<char*>(start.value) + good.form.element_size();
+    operand->value = static_cast<char*>(start.value) + size;
     EXPECT_EQ(good.Run(), CUBLAS_STATUS_INVALID_VALUE) << Describe(good) << " overruns an operand";
     *operand = start;
   }

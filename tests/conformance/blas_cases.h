@@ -7,6 +7,7 @@
 #include <functional>
 #include <initializer_list>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tests/conformance/blas_reference.h"
@@ -17,12 +18,17 @@
 #define GPUWIRE_ROUTINE(types, name, ...) \
   GPUWIRE_ROUTINE_BY(#name, #types, GPUWIRE_CALL_##types, name, __VA_ARGS__)
 
+// The same for one function and its twin. `types` lists its forms by name, or is EX for any
+// mixture.
+#define GPUWIRE_FUNCTION(types, label, function, ...) \
+  GPUWIRE_ROUTINE_BY(label, types, GPUWIRE_CALL_WIDTH, function, __VA_ARGS__)
+
 #define GPUWIRE_ROUTINE_BY(label, types, caller, name, ...)                                       \
   Routine {                                                                                       \
     label, types, " handle, " #__VA_ARGS__ ",", [](const Call& call) {                            \
       const auto& [routine, form, handle, side, uplo, trans, transb, diag, m, n, k, kl, ku, incx, \
                    incy, alpha, beta, a, b, c, x, y, lda, ldb, ldc, stride_a, stride_b, stride_c, \
-                   count] = call;                                                                 \
+                   count, in, out, exec, compute, algo] = call;                                   \
       return caller(form, name, handle, __VA_ARGS__);                                             \
     }                                                                                             \
   }
@@ -34,6 +40,8 @@ struct Call;
 struct Routine {
   [[nodiscard]] bool Takes(std::string_view argument) const;
   [[nodiscard]] bool Has(BlasForm form) const;
+  // Whether its operands are tables of addresses.
+  [[nodiscard]] bool tables() const { return Takes("count") && !Takes("stride_a"); }
   // How the matrix `a` is stored, if it is a triangle.
   [[nodiscard]] Layout::Storage storage() const;
   // The operation that mirrors its symmetric or Hermitian matrix.
@@ -42,7 +50,7 @@ struct Routine {
   }
 
   std::string_view name;
-  std::string_view types;  // As for GPUWIRE_ROUTINE, or one letter.
+  std::string_view types;  // As for GPUWIRE_ROUTINE or GPUWIRE_FUNCTION.
   std::string_view arguments;
   cublasStatus_t (*run)(const Call&);
 };
@@ -63,6 +71,9 @@ struct Call {
   int lda = 0, ldb = 0, ldc = 0;
   int64_t stride_a = 0, stride_b = 0, stride_c = 0;  // Of the two inputs, and of the output.
   int count = 0;
+  cudaDataType in{}, out{}, exec{};
+  cublasComputeType_t compute{};
+  cublasGemmAlgo_t algo = CUBLAS_GEMM_DEFAULT;
 };
 
 // A matrix on the device, in an allocation that ends with its last element. Its gaps are random.
@@ -80,10 +91,13 @@ class CaseTest : public RoutineTest {
                    const std::function<void(Call&)>& check);
 
   // These make an argument, and set its members of the call.
-  Complex PlaceScalar(Address& address, bool real = false);
-  Operand Place(Address& address, int64_t size);
+  Complex PlaceScalar(Address& address, bool real = false,
+                      const NumberType& type = GetParam().scalar());
+  Operand Place(Address& address, int64_t size, const NumberType& type = GetParam().out());
   Stored Place(Address& address, int& leading, const Layout& layout);
   Stored Place(Address& address, int& leading, const Layout& layout, const Dense& matrix);
+  // Replaces an operand that has been placed by a table.
+  void PlaceTable(Address& address, std::vector<void*> members);
 
   // Makes the call. It must store `expected` in the output, and change none of its gaps.
   void Expect(const Call& call, const Operand& output, const Elements& expected);
@@ -93,7 +107,8 @@ class CaseTest : public RoutineTest {
   void ExpectRefusals(const Call& good);
   void ExpectOverrunsAreRefused(const Call& good);
 
-  std::vector<Address*> placed_;  // The operands in the current call.
+  std::vector<std::pair<Address*, int>>
+      placed_;  // The current call's operands, and their elements' sizes.
 };
 
 }  // namespace gpuwire::conformance

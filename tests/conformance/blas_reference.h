@@ -28,6 +28,7 @@ class Dense {
   [[nodiscard]] Complex operator()(int row, int column) const {
     return elements_[row + column * rows_];
   }
+  [[nodiscard]] const Elements& elements() const { return elements_; }
   [[nodiscard]] Dense operator*(const Dense& right) const;
   [[nodiscard]] Dense operator*(Complex factor) const;
   [[nodiscard]] Dense operator+(const Dense& right) const;

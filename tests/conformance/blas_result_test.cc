@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <string>
 #include <utility>
 
 #include "tests/conformance/blas_support.h"
@@ -52,10 +53,12 @@ class BlasResults : public RoutineTest {
     return elements;
   }
 
-  testing::AssertionResult Are(Address scalars, const Values& expected) {
-    HostArray host(GetParam().doubles(), expected);
-    Fetch(host.data(), scalars, host.bytes());
-    return Near(host.Read(), expected, GetParam().doubles() ? 1e-12 : 2e-5);
+  testing::AssertionResult Are(Address scalars, const Values& expected,
+                               const NumberType& type = GetParam().out()) {
+    std::string bytes = type.Encode(expected);
+    std::ranges::fill(bytes, 0);
+    Fetch(bytes.data(), scalars, bytes.size());
+    return Near(type.Decode(bytes), expected, type.tolerance);
   }
 
   // A result on the host must be there with no synchronise.
@@ -71,12 +74,46 @@ class BlasResults : public RoutineTest {
     return wide + narrow;
   }
 
+  // The arguments of the Ex forms.
+  const BlasForm form_ = GetParam();
+  const cudaDataType in_ = form_.in().data;
+  const cudaDataType real_in_ = NumberType::Of(form_.in().real).data;
+  const cudaDataType exec_ = form_.scalar().data;
+  const cudaDataType real_exec_ = NumberType::Of(form_.scalar().real).data;
+
   cublasStatus_t Nrm2(cublasHandle_t blas, int n, Address x, int incx, Address result) {
-    return GPUWIRE_CALL_ONE_OF(GetParam(), Snrm2, Dnrm2, Scnrm2, Dznrm2, blas, n, x, incx, result);
+    if (form_.ex())
+      return GPUWIRE_CALL_WIDTH(form_, cublasNrm2Ex, blas, n, x, in_, incx, result, real_in_,
+                                real_exec_);
+    return GPUWIRE_CALL_ONE_OF(form_, Snrm2, Dnrm2, Scnrm2, Dznrm2, blas, n, x, incx, result);
+  }
+  cublasStatus_t Asum(int n, Address x, int incx, Address result) {
+    if (form_.ex())
+      return GPUWIRE_CALL_WIDTH(form_, cublasAsumEx, handle(), n, x, in_, incx, result, real_exec_,
+                                exec_);
+    return GPUWIRE_CALL_ONE_OF(form_, Sasum, Dasum, Scasum, Dzasum, handle(), n, x, incx, result);
   }
   cublasStatus_t Amax(cublasHandle_t blas, int n, Address x, int incx, Address result) {
-    return GPUWIRE_CALL_ONE_OF(GetParam(), Isamax, Idamax, Icamax, Izamax, blas, n, x, incx,
-                               result);
+    if (form_.ex()) return GPUWIRE_CALL_WIDTH(form_, cublasIamaxEx, blas, n, x, in_, incx, result);
+    return GPUWIRE_CALL_ONE_OF(form_, Isamax, Idamax, Icamax, Izamax, blas, n, x, incx, result);
+  }
+  cublasStatus_t Amin(int n, Address x, int incx, Address result) {
+    if (form_.ex())
+      return GPUWIRE_CALL_WIDTH(form_, cublasIaminEx, handle(), n, x, in_, incx, result);
+    return GPUWIRE_CALL_ONE_OF(form_, Isamin, Idamin, Icamin, Izamin, handle(), n, x, incx, result);
+  }
+  cublasStatus_t Dot(Steps steps, Address x, Address y, Address result, bool conjugate) {
+    const auto [n, incx, incy] = steps;
+    if (form_.ex()) {
+      return conjugate ? GPUWIRE_CALL_WIDTH(form_, cublasDotcEx, handle(), n, x, in_, incx, y, in_,
+                                            incy, result, in_, exec_)
+                       : GPUWIRE_CALL_WIDTH(form_, cublasDotEx, handle(), n, x, in_, incx, y, in_,
+                                            incy, result, in_, exec_);
+    }
+    return conjugate ? GPUWIRE_CALL_ONE_OF(form_, Sdot, Ddot, Cdotc, Zdotc, handle(), n, x, incx, y,
+                                           incy, result)
+                     : GPUWIRE_CALL_ONE_OF(form_, Sdot, Ddot, Cdotu, Zdotu, handle(), n, x, incx, y,
+                                           incy, result);
   }
 };
 
@@ -92,9 +129,9 @@ TEST_P(BlasResults, Nrm2AndAsum) {
     const Address result = Scalars({7, 7});
     EXPECT_OK(Nrm2(handle(), steps.n, x.data(), steps.incx, result));
     EXPECT_TRUE(Are(result, {std::sqrt(squares), 7}));
-    EXPECT_OK(GPUWIRE_CALL_ONE_OF(GetParam(), Sasum, Dasum, Scasum, Dzasum, handle(), steps.n,
-                                  x.data(), steps.incx, result));
-    EXPECT_TRUE(Are(result, {magnitudes, 7}));
+    const Address sum = Scalars({7, 7}, form_.scalar());
+    EXPECT_OK(Asum(steps.n, x.data(), steps.incx, sum));
+    EXPECT_TRUE(Are(sum, {magnitudes, 7}, form_.scalar()));
   });
 }
 
@@ -108,14 +145,11 @@ TEST_P(BlasResults, Dot) {
       conjugated +=
           std::conj(x.initial[VectorIndex(i, n, incx)]) * y.initial[VectorIndex(i, n, incy)];
     }
-    const Address result = Scalars(Flatten({7, 7}));
-    EXPECT_OK(GPUWIRE_CALL_ONE_OF(GetParam(), Sdot, Ddot, Cdotu, Zdotu, handle(), n, x.data(), incx,
-                                  y.data(), incy, result));
-    EXPECT_TRUE(Are(result, Flatten({plain, 7})));
-    if (!GetParam().complex()) return;
-    EXPECT_OK(GPUWIRE_CALL_COMPLEX(GetParam(), dotc, handle(), n, x.data(), incx, y.data(), incy,
-                                   result));
-    EXPECT_TRUE(Are(result, Flatten({conjugated, 7})));
+    for (const bool conjugate : {false, true}) {
+      const Address result = Scalars(Flatten({7, 7}));
+      EXPECT_OK(Dot(steps, x.data(), y.data(), result, conjugate));
+      EXPECT_TRUE(Are(result, Flatten({conjugate ? conjugated : plain, 7})));
+    }
   });
 }
 
@@ -125,24 +159,23 @@ TEST_P(BlasResults, AmaxAndAminCountFromOne) {
     const auto position = [&](auto found) {
       return elements.empty() ? 0 : found - elements.begin() + 1;
     };
-    const Address result = Scalars({0.1, 0.1});
+    const Address result = Scalars({0.1}, NumberType::Of('D'));
     EXPECT_OK(Amax(handle(), steps.n, x.data(), steps.incx, result));
     EXPECT_EQ(IndexAt(result), position(std::ranges::max_element(elements, {}, Magnitude)));
-    EXPECT_OK(GPUWIRE_CALL_ONE_OF(GetParam(), Isamin, Idamin, Icamin, Izamin, handle(), steps.n,
-                                  x.data(), steps.incx, result));
+    EXPECT_OK(Amin(steps.n, x.data(), steps.incx, result));
     EXPECT_EQ(IndexAt(result), position(std::ranges::min_element(elements, {}, Magnitude)));
   });
 }
 
 TEST_P(BlasResults, AmaxGivesTheFirstOfEqualElements) {
-  const Address result = Scalars({0, 0});
+  const Address result = Scalars({0}, NumberType::Of('D'));
   EXPECT_OK(Amax(handle(), 4, Make({1, -5, 3, 5}).data(), 1, result));
   EXPECT_EQ(IndexAt(result), 2);
 }
 
 TEST_P(BlasResults, NeedAHandleAndAPlaceForTheResult) {
   const Address x = MakeRandom(3).data();
-  const Address result = Scalars({0, 0});
+  const Address result = Scalars({0}, NumberType::Of('D'));
   EXPECT_AFTER_GOOD(Nrm2(handle(), 3, x, 1, result), Nrm2(nullptr, 3, x, 1, result),
                     CUBLAS_STATUS_NOT_INITIALIZED);
   EXPECT_AFTER_GOOD(Nrm2(handle(), 3, x, 1, result), Nrm2(handle(), 3, x, 1, {}),
@@ -151,7 +184,9 @@ TEST_P(BlasResults, NeedAHandleAndAPlaceForTheResult) {
                     CUBLAS_STATUS_INVALID_VALUE);
 }
 
-TEST_P(BlasResults, RotgClearsTheSecondNumber) {
+using BlasRotations = BlasResults;
+
+TEST_P(BlasRotations, RotgClearsTheSecondNumber) {
   struct Case {
     Complex a, b, r, new_b;
     double c;
@@ -170,8 +205,10 @@ TEST_P(BlasResults, RotgClearsTheSecondNumber) {
   const BlasForm form = GetParam();
   InBothModes([&] {
     for (const Case& expected : form.complex() ? complex : real) {
-      const Address a = Scalar(expected.a), b = Scalar(expected.b), c = Scalars({7}), s = Scalar(7);
-      EXPECT_OK(form.type == 'S'   ? cublasSrotg(handle(), a, b, c, s)
+      const Address a = Scalar(expected.a, form.in()), b = Scalar(expected.b, form.in());
+      const Address c = Scalars({7}), s = Scalar(7, form.in());
+      EXPECT_OK(form.ex()          ? cublasRotgEx(handle(), a, b, in_, c, s, in_, exec_)
+                : form.type == 'S' ? cublasSrotg(handle(), a, b, c, s)
                 : form.type == 'D' ? cublasDrotg(handle(), a, b, c, s)
                 : form.type == 'C' ? cublasCrotg(handle(), a, b, c, s)
                                    : cublasZrotg(handle(), a, b, c, s));
@@ -190,10 +227,10 @@ TEST_P(BlasModifiedRotations, RotmAppliesTheMatrixThatItsFlagDescribes) {
   ForEachPair([&](Steps steps, const Operand& x, const Operand& y) {
     const auto [n, incx, incy] = steps;
     if (incx == 0) return;  // The results would overwrite each other.
-    Elements new_x = x.initial;
-    Elements new_y = y.initial;
     for (const double flag : {-2, -1, 0, 1}) {
-      Values h = Random(4);  // Column by column.
+      Elements new_x = x.Read();
+      Elements new_y = y.Read();
+      Values h = Flatten(RandomElements(4));  // Column by column.
       const Address param = Scalars({flag, h[0], h[1], h[2], h[3]});
       if (flag == -2) h = {1, 0, 0, 1};
       if (flag == 0) h = {1, h[1], h[2], 1};
@@ -203,8 +240,10 @@ TEST_P(BlasModifiedRotations, RotmAppliesTheMatrixThatItsFlagDescribes) {
         Complex& second = new_y[VectorIndex(i, n, incy)];
         second = h[1] * std::exchange(first, h[0] * first + h[2] * second) + h[3] * second;
       }
-      EXPECT_OK(
-          GPUWIRE_CALL_REAL(GetParam(), rotm, handle(), n, x.data(), incx, y.data(), incy, param));
+      EXPECT_OK(form_.ex() ? GPUWIRE_CALL_WIDTH(form_, cublasRotmEx, handle(), n, x.data(), in_,
+                                                incx, y.data(), in_, incy, param, in_, exec_)
+                           : GPUWIRE_CALL_REAL(GetParam(), rotm, handle(), n, x.data(), incx,
+                                               y.data(), incy, param));
       EXPECT_TRUE(Holds(x, new_x)) << flag;
       EXPECT_TRUE(Holds(y, new_y)) << flag;
     }
@@ -223,22 +262,28 @@ TEST_P(BlasModifiedRotations, RotmgClearsTheSecondNumber) {
       {{2, 0, 1, 4}, {2, 0, 1, 4, -2, 7, 7, 7, 7}}};
   InBothModes([&] {
     for (const auto& [before, after] : cases) {
+      if (in_ == CUDA_R_16F && before[0] == 0x1p-30) continue;  // It underflows.
       std::array<Address, 4> at;
       for (size_t i = 0; i < at.size(); ++i) at[i] = Scalars({before[i]});
       const Address param = Scalars(Values(5, 7));
-      EXPECT_OK(GetParam().doubles() ? cublasDrotmg(handle(), at[0], at[1], at[2], at[3], param)
-                                     : cublasSrotmg(handle(), at[0], at[1], at[2], at[3], param));
+      EXPECT_OK(form_.ex() ? cublasRotmgEx(handle(), at[0], in_, at[1], in_, at[2], in_, at[3], in_,
+                                           param, in_, exec_)
+                : GetParam().doubles() ? cublasDrotmg(handle(), at[0], at[1], at[2], at[3], param)
+                                       : cublasSrotmg(handle(), at[0], at[1], at[2], at[3], param));
       for (size_t i = 0; i < at.size(); ++i) EXPECT_TRUE(Are(at[i], {after[i]})) << i;
       EXPECT_TRUE(Are(param, {after.begin() + 4, after.end()})) << "flag " << after[4];
     }
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Forms, BlasResults, testing::ValuesIn(AllBlasForms()),
+INSTANTIATE_TEST_SUITE_P(Forms, BlasResults, testing::ValuesIn(VectorForms()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Forms, BlasRotations,
+                         testing::ValuesIn(BlasForms("S D C Z SSS DDD HSH TST",
+                                                     /*with_wide=*/false)),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Forms, BlasModifiedRotations,
-                         testing::Values(BlasForm{'S', false}, BlasForm{'S', true},
-                                         BlasForm{'D', false}, BlasForm{'D', true}),
+                         testing::ValuesIn(BlasForms("S D SSS DDD HSH TST")),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -1,44 +1,67 @@
 #include "tests/conformance/blas_support.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace gpuwire::conformance {
 
-std::vector<BlasForm> AllBlasForms() {
+cublasComputeType_t BlasForm::compute() const {
+  if (type == 'H') return CUBLAS_COMPUTE_16F;
+  if (type == 'I') return CUBLAS_COMPUTE_32I;
+  return doubles() ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+}
+
+std::string BlasForm::name() const {
+  return ex() ? std::string{input, type, output} : std::string{type};
+}
+
+std::vector<BlasForm> BlasForms(std::string_view names, bool with_wide) {
   std::vector<BlasForm> forms;
-  for (const char type : {'S', 'D', 'C', 'Z'}) {
-    for (const bool wide : {false, true}) forms.push_back({type, wide});
+  for (size_t start = 0; start < names.size();) {
+    const std::string_view name = names.substr(start, names.find(' ', start) - start);
+    start += name.size() + 1;
+    for (const bool wide : {false, true}) {
+      if (wide && !with_wide) break;
+      forms.push_back(name.size() == 1 ? BlasForm{name[0], wide}
+                                       : BlasForm{name[1], wide, name[0], name[2]});
+    }
   }
   return forms;
 }
 
 void PrintTo(const BlasForm& form, std::ostream* out) {
-  *out << form.type << (form.wide ? "_64" : "");
+  *out << form.name() << (form.wide ? "_64" : "");
 }
 
-Complex RoutineTest::RandomScalar() {
-  const Values parts = Random(2);
-  return {parts[0], GetParam().complex() ? parts[1] : 0};
+Elements Operand::Read() const {
+  std::string bytes(initial.size() * type->size(), 0);
+  EXPECT_OK(cudaMemcpy(bytes.data(), address, bytes.size(), cudaMemcpyDeviceToHost));
+  return type->Gather(type->Decode(bytes));
 }
 
-Operand RoutineTest::Make(const Elements& elements) {
-  device_arrays_.push_back(std::make_unique<DeviceArray>(GetParam().doubles(), Flatten(elements)));
-  return {device_arrays_.back().get(), elements};
-}
-
-Elements RoutineTest::RandomElements(int64_t count) {
+Elements RoutineTest::RandomElements(int64_t count, const NumberType& type) {
   Elements elements(std::max<int64_t>(count, 1));
-  std::ranges::generate(elements, RandomScalar);
+  std::ranges::generate(elements, [&] { return type.RandomNumber(); });
   return elements;
 }
 
-Address RoutineTest::Scalars(const Values& values) {
-  if (scalars_on_device_) {
-    return device_arrays_.emplace_back(std::make_unique<DeviceArray>(GetParam().doubles(), values))
-        ->data();
-  }
-  host_arrays_.push_back(std::make_unique<HostArray>(GetParam().doubles(), values));
-  return host_arrays_.back()->data();
+Address RoutineTest::Upload(const void* bytes, size_t size) {
+  const Address address = device_memory_.emplace_back(size).data();
+  EXPECT_OK(cudaMemcpy(address, bytes, size, cudaMemcpyHostToDevice));
+  return address;
+}
+
+Operand RoutineTest::Make(const Elements& elements, const NumberType& type) {
+  const std::string bytes = type.Encode(type.Flatten(elements));
+  return {Upload(bytes.data(), bytes.size()), &type, type.Gather(type.Decode(bytes))};
+}
+
+Address RoutineTest::Scalars(const Values& values, const NumberType& type) {
+  const std::string bytes = type.Encode(values);
+  if (scalars_on_device_) return Upload(bytes.data(), bytes.size());
+  void* const copy = host_memory_.emplace_back(values.size()).data();
+  std::memcpy(copy, bytes.data(), bytes.size());
+  return {copy};
 }
 
 void RoutineTest::SetPointerMode(cublasPointerMode_t mode) {
@@ -47,16 +70,10 @@ void RoutineTest::SetPointerMode(cublasPointerMode_t mode) {
 }
 
 testing::AssertionResult RoutineTest::Holds(const Operand& operand, const Elements& expected) {
-  return Near(operand.array->Read(), Flatten(expected), GetParam().doubles() ? 1e-12 : 2e-5);
-}
-
-Values RoutineTest::Flatten(const Elements& elements) {
-  Values values;
-  for (const Complex element : elements) {
-    values.push_back(element.real());
-    if (GetParam().complex()) values.push_back(element.imag());
-  }
-  return values;
+  const NumberType& type = *operand.type;
+  // The sums of bytes are exact, but far larger than some results.
+  const double slack = GetParam().in().tolerance == 0 ? 100 : 1;
+  return Near(type.Flatten(operand.Read()), type.Flatten(expected), type.tolerance * slack);
 }
 
 }  // namespace gpuwire::conformance

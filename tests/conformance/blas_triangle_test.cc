@@ -1,5 +1,9 @@
 // cuBLAS's routines that use one triangle of a matrix: triangular, symmetric and Hermitian.
 
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "tests/conformance/blas_cases.h"
 
 namespace gpuwire::conformance {
@@ -99,6 +103,32 @@ TEST_P(BlasTriangles, TriangularSolutions) {
   });
 }
 
+TEST_P(BlasTriangles, BatchesOfTriangularSolutions) {
+  const auto routines = {GPUWIRE_ROUTINE(FORM, trsmBatched, side, uplo, trans, diag, m, n, alpha, a,
+                                         lda, b, ldb, count)};
+  ForEachCase(routines, [&](Call& call) {
+    const Factors factors(call);
+    const Complex alpha = PlaceScalar(call.alpha);
+    std::vector<void*> as, bs;
+    std::vector<std::pair<Stored, Dense>> members;
+    // An empty batch lists one, which must stay as it is.
+    for (int i = 0; i < std::max(call.count, 1); ++i) {
+      const Dense solution = RandomInput(call);
+      const Stored input =
+          PlaceInput(call, factors.Product(PlaceTriangular(call, factors.order), solution));
+      members.emplace_back(input, i < call.count ? solution * alpha : input.dense());
+      as.push_back(call.a);
+      bs.push_back(call.b);
+    }
+    PlaceTable(call.a, as);
+    PlaceTable(call.b, bs);
+    EXPECT_OK(call.Run());
+    for (const auto& [b, expected] : members) {
+      EXPECT_TRUE(Holds(b.operand, b.layout.Store(expected, b.operand.initial))) << call.m;
+    }
+  });
+}
+
 TEST_P(BlasTriangles, SymmetricProducts) {
   const auto routines = {
       GPUWIRE_ROUTINE(FORM, symv, uplo, n, alpha, a, lda, x, incx, beta, y, incy),
@@ -148,6 +178,14 @@ TEST_P(BlasTriangles, UpdatesByMatrices) {
   const auto routines = {
       GPUWIRE_ROUTINE(FORM, syrk, uplo, trans, n, k, alpha, a, lda, beta, c, ldc),
       GPUWIRE_ROUTINE(COMPLEX, herk, uplo, trans, n, k, alpha, a, lda, beta, c, ldc),
+      GPUWIRE_FUNCTION("C", "syrkEx", cublasCsyrkEx, uplo, trans, n, k, alpha, a, in, lda, beta, c,
+                       out, ldc),
+      GPUWIRE_FUNCTION("C", "syrk3mEx", cublasCsyrk3mEx, uplo, trans, n, k, alpha, a, in, lda, beta,
+                       c, out, ldc),
+      GPUWIRE_FUNCTION("C", "herkEx", cublasCherkEx, uplo, trans, n, k, alpha, a, in, lda, beta, c,
+                       out, ldc),
+      GPUWIRE_FUNCTION("C", "herk3mEx", cublasCherk3mEx, uplo, trans, n, k, alpha, a, in, lda, beta,
+                       c, out, ldc),
       GPUWIRE_ROUTINE(FORM, syr2k, uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc),
       GPUWIRE_ROUTINE(COMPLEX, her2k, uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc),
       GPUWIRE_ROUTINE(FORM, syrkx, uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc),

@@ -45,6 +45,51 @@ TEST_F(BlasHandle, KeepsItsModes) {
   ExpectModeIsKept(handle(), cublasSetAtomicsMode, cublasGetAtomicsMode, CUBLAS_ATOMICS_ALLOWED);
 }
 
+TEST_F(BlasHandle, WasBuiltForThisMajorVersionOfCuda) {
+  EXPECT_EQ(cublasGetCudartVersion() / 1000, CUDART_VERSION / 1000);
+}
+
+TEST_F(BlasHandle, KeepsATargetOfUpToAllMultiprocessors) {
+  int all = 0;
+  int target = -1;
+  EXPECT_OK(cudaDeviceGetAttribute(&all, cudaDevAttrMultiProcessorCount, 0));
+  EXPECT_OK(cublasGetSmCountTarget(handle(), &target));
+  EXPECT_EQ(target, 0);
+  for (const int bad : {-1, all + 1}) {
+    EXPECT_AFTER_GOOD(cublasSetSmCountTarget(handle(), all), cublasSetSmCountTarget(handle(), bad),
+                      CUBLAS_STATUS_INVALID_VALUE);
+  }
+  EXPECT_AFTER_GOOD(cublasGetSmCountTarget(handle(), &target),
+                    cublasGetSmCountTarget(handle(), nullptr), CUBLAS_STATUS_INVALID_VALUE);
+  EXPECT_EQ(target, all);
+  EXPECT_STATUS(cublasSetSmCountTarget(nullptr, 1), CUBLAS_STATUS_NOT_INITIALIZED);
+}
+
+TEST_F(BlasHandle, UsesAWorkspaceUntilItsStreamIsSet) {
+  constexpr size_t kBytes = 1 << 20;
+  const DeviceMemory workspace(kBytes);
+  const DeviceArray x(false, {3, 4});
+  const DeviceArray sum(false, {0});
+  const auto dot = [&] { return cublasSdot(handle(), 2, x.data(), 1, x.data(), 1, sum.data()); };
+  EXPECT_OK(cublasSetPointerMode(handle(), CUBLAS_POINTER_MODE_DEVICE));
+  for (int pass = 0; pass < 2; ++pass) {
+    EXPECT_OK(cublasSetWorkspace(handle(), workspace.data(), kBytes));
+    EXPECT_OK(dot());
+    EXPECT_OK(cublasSetWorkspace(handle(), workspace.data(), 0));
+    // The CPU backend needs none.
+    EXPECT_STATUS(dot(), OnCpuBackend() ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED);
+    EXPECT_OK(cublasSetStream(handle(), nullptr));
+    EXPECT_OK(dot());
+  }
+  EXPECT_TRUE(Near(sum.Read(), {25}, 0));
+  EXPECT_STATUS(cublasSetWorkspace(nullptr, workspace.data(), kBytes),
+                CUBLAS_STATUS_NOT_INITIALIZED);
+  OnCpuOnly([&] {
+    EXPECT_STATUS(cublasSetWorkspace(handle(), workspace.data(256), kBytes),
+                  CUBLAS_STATUS_INVALID_VALUE);
+  });
+}
+
 TEST_F(BlasHandle, MustExist) {
   EXPECT_STATUS(cublasCreate(nullptr), CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_STATUS(cublasDestroy(nullptr), CUBLAS_STATUS_NOT_INITIALIZED);
@@ -81,6 +126,10 @@ struct Axpy {
   int incy;
 
   [[nodiscard]] cublasStatus_t Run() const {
+    const cudaDataType in = form.in().data, exec = form.scalar().data;
+    if (form.ex())
+      return GPUWIRE_CALL_WIDTH(form, cublasAxpyEx, handle, n, alpha, exec, x, in, incx, y, in,
+                                incy, exec);
     return GPUWIRE_CALL_FORM(form, axpy, handle, n, alpha, x, incx, y, incy);
   }
 };
@@ -95,6 +144,9 @@ struct Scal {
   int incx;
 
   [[nodiscard]] cublasStatus_t Run() const {
+    const cudaDataType in = form.in().data, exec = form.scalar().data;
+    if (form.ex())
+      return GPUWIRE_CALL_WIDTH(form, cublasScalEx, handle, n, alpha, exec, x, in, incx, exec);
     if (!real_alpha || !form.complex())
       return GPUWIRE_CALL_FORM(form, scal, handle, n, alpha, x, incx);
     return GPUWIRE_CALL_EITHER(form, cublasCsscal, cublasZdscal, handle, n, alpha, x, incx);
@@ -138,9 +190,11 @@ TEST_P(BlasVectors, ScalMultipliesUnlessTheIncrementIsNotPositive) {
 
 TEST_P(BlasVectors, DeviceScalarsAreReadInStreamOrder) {
   SetPointerMode(CUBLAS_POINTER_MODE_DEVICE);
-  const Operand factor = Make({2});
+  const Operand factor = Make({2}, GetParam().scalar());
   const Operand x = Make({1, -3});
-  EXPECT_OK((Scal{GetParam(), false, handle(), 1, Scalar(4), factor.data(), 1}.Run()));
+  EXPECT_OK(
+      (Scal{{GetParam().type, GetParam().wide}, false, handle(), 1, Scalar(4), factor.data(), 1}
+           .Run()));
   EXPECT_OK((Scal{GetParam(), false, handle(), 2, factor.data(), x.data(), 1}.Run()));
   EXPECT_TRUE(Holds(x, {8, -24}));
 }
@@ -153,7 +207,7 @@ TEST_P(BlasVectors, NeedAHandle) {
   EXPECT_CHANGE_GIVES(scal, handle = nullptr, CUBLAS_STATUS_NOT_INITIALIZED);
 }
 
-INSTANTIATE_TEST_SUITE_P(Forms, BlasVectors, testing::ValuesIn(AllBlasForms()),
+INSTANTIATE_TEST_SUITE_P(Forms, BlasVectors, testing::ValuesIn(VectorForms()),
                          testing::PrintToStringParamName());
 
 }  // namespace
