@@ -190,7 +190,6 @@ class OneCall {
     for (const uint64_t address : reply.dropped_allocations()) Forget(address);
     extras_.allocated_bytes = reply.allocated_bytes();
     std::unique_lock lock(mirror_.mutex);
-    for (const uint64_t id : reply.dropped_handles()) mirror_.handles.erase(id);
     if (reply.status().code() != 0) {
       if (!reply.deferred()) request_.ApplyFailure(mirror_);
       if (!reply.response().empty())
@@ -198,6 +197,7 @@ class OneCall {
       return {reply.status().code(), reply.status().detail(), reply.deferred()};
     }
     request_.ApplySuccess(mirror_, thread_.device);
+    for (const uint64_t id : reply.dropped_handles()) mirror_.handles.erase(id);
     if (GoesByShape()) {
       auto known = std::make_shared<KnownShape>();
       known->extents.assign(reply.extents().begin(), reply.extents().end());

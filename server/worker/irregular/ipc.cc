@@ -83,6 +83,7 @@ Outcome HandleIpcGetEventHandle(Invocation& invocation) {
   const cudaError_t status = invocation.session().backend.cudaIpcGetEventHandle(
       &native, static_cast<cudaEvent_t>(invocation.native(field)));
   if (status != cudaSuccess) return invocation.FromBackend(status);
+  invocation.effects().dropped_handles.push_back(invocation.number("event"));
   return Publish(invocation, invocation.object(field).get(), {0, std::bit_cast<Native>(native)});
 }
 
@@ -93,6 +94,7 @@ Outcome HandleIpcOpenEventHandle(Invocation& invocation) {
   const cudaError_t status = invocation.session().backend.cudaIpcOpenEventHandle(
       &event, std::bit_cast<cudaIpcEventHandle_t>(entry->native));
   if (status != cudaSuccess) return invocation.FromBackend(status);
+  invocation.effects().dropped_handles.push_back(invocation.number("event"));
   invocation.session().objects.Insert(
       std::make_shared<Object>(invocation.operation().fields[0].kind, invocation.number("event"),
                                event, invocation.envelope().device));

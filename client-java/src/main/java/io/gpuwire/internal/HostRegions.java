@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.gpuwire.internal.HostRegion.Place;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -170,7 +171,7 @@ final class HostRegions {
     shared = byMirror.values().stream().filter(HostRegion::isShared).toList();
   }
 
-  private static Place find(TreeMap<Long, HostRegion> regions, long address) {
+  private static Place find(NavigableMap<Long, HostRegion> regions, long address) {
     Map.Entry<Long, HostRegion> entry = regions.floorEntry(address);
     return entry == null || address - entry.getKey() >= entry.getValue().size
         ? null
