@@ -155,9 +155,9 @@ cublasStatus_t Getrs(const cublasContext& context, cublasOperation_t operation, 
   if (n == 0 || nrhs == 0 || count == 0) return CUBLAS_STATUS_SUCCESS;
   if (count < 0) return NegativeCount();
   return LaunchEach(context, count, {a_table, b_table}, pivots, [=](int64_t member) {
-    lapack::Getrs("NTC"[operation], n, nrhs, MemberOf<T>(a_table, member, n, n, lda), lda,
-                  PivotsOf(pivots, n, member).data(), MemberOf<T>(b_table, member, n, nrhs, ldb),
-                  ldb);
+    const T* const a = MemberOf<T>(a_table, member, n, n, lda);
+    T* const b = MemberOf<T>(b_table, member, n, nrhs, ldb);
+    lapack::Getrs("NTC"[operation], n, nrhs, a, lda, PivotsOf(pivots, n, member).data(), b, ldb);
   });
 }
 
