@@ -21,7 +21,6 @@ using wire::Role;
 using wire::Type;
 
 constexpr uint64_t kFirstAddress = uint64_t{1} << 45;
-constexpr uint64_t kLargestAllocation = uint64_t{1} << 24;
 constexpr uint64_t kLargestCopy = uint64_t{1} << 16;
 
 std::string DescribeValue(const FieldSpec& field, const UnknownField& value) {
@@ -42,7 +41,7 @@ std::string DescribeValue(const FieldSpec& field, const UnknownField& value) {
 class Responder final : public wire::RuleInputs {
  public:
   Responder(const wire::OperationSpec& operation, uint64_t serial)
-      : operation_(operation), serial_(serial), next_(16 + (serial % 13)) {}
+      : operation_(operation), serial_(serial), next_(1 + (serial % 20)) {}
 
   int64_t Number(int field) const override {
     return wire::RuleNumber(operation_.fields[field].type, values_[field].number);
@@ -110,7 +109,7 @@ class Responder final : public wire::RuleInputs {
                                : 1;
     if (field.role == Role::kAllocates) {
       wire::AppendNumber(response, field.number, field.type,
-                         kFirstAddress + (serial_ * kLargestAllocation));
+                         kFirstAddress + (serial_ * kAllocationBytes));
     } else if (field.role == Role::kDownload) {
       wire::AppendBytes(response, field.number, NextText(copied_bytes_));
     } else if (field.role == Role::kOverwrites) {
@@ -121,6 +120,10 @@ class Responder final : public wire::RuleInputs {
         wire::AppendBytes(response, field.number, NextStruct(*field.c_struct));
     } else if (field.type == Type::kBytes) {
       wire::AppendBytes(response, field.number, NextText(2));
+    } else if (field.name == std::string_view("type") ||
+               field.name == std::string_view("res_type")) {
+      // It decides what the other fields mean.
+      wire::AppendNumber(response, field.number, field.type, serial_ % 4);
     } else if (field.role == Role::kHostOut) {
       AppendNumbers(response, field.number, field.type, count);
     } else {

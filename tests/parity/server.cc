@@ -24,7 +24,7 @@
 namespace gpuwire::parity {
 namespace {
 
-constexpr uint64_t kCallsInAStep = 16;
+constexpr uint64_t kCallsInAStep = 7;  // A prime, so that steps differ in every remainder.
 
 // Every copy rides in its request or response.
 void Welcome(v1::Welcome& welcome) {
@@ -40,9 +40,12 @@ struct Mock {
   void Answer(const v1::Call& call, const wire::OperationSpec& operation, v1::Reply& reply) {
     const std::scoped_lock lock(mutex);
     absl::StrAppend(&notes, DescribeRequest(operation, call.request()), " on device ",
-                    call.device(), "; ");
+                    call.device(),
+                    call.mirror() != 0 ? absl::StrCat(" with mirror ", call.mirror()) : "",
+                    call.stop() != 0 ? " with a stop" : "", "; ");
     if (std::optional<std::string> response = MakeResponse(operation, call.request(), serial++)) {
       reply.set_response(*std::move(response));
+      if (operation.Find(wire::Role::kAllocates) >= 0) reply.set_allocated_bytes(kAllocationBytes);
     } else {
       reply.mutable_status()->set_code(operation.BadRangeStatus());
     }

@@ -124,7 +124,7 @@ class JCudaProgramsTest extends SessionFixture {
 
   @Test
   void toBufferCountsPositionAndArrayOffsetInElements() {
-    Map<Buffer, Integer> elementSizes = new IdentityHashMap<>();
+    IdentityHashMap<Buffer, Integer> elementSizes = new IdentityHashMap<>();
     elementSizes.put(ByteBuffer.allocate(8), 1);
     elementSizes.put(ShortBuffer.allocate(8), 2);
     elementSizes.put(IntBuffer.allocate(8), 4);

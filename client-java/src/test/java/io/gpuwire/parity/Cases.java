@@ -2,26 +2,49 @@ package io.gpuwire.parity;
 
 import io.gpuwire.parity.Peer.CType;
 import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import jcuda.Pointer;
+import jcuda.cuComplex;
+import jcuda.cuDoubleComplex;
+import jcuda.jcublas.JCublas;
 import jcuda.jcublas.JCublas2;
-import jcuda.jcublas.cublasHandle;
 import jcuda.jcudnn.JCudnn;
 import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaDeviceProp;
+import jcuda.runtime.cudaPointerAttributes;
+import jcuda.runtime.cudaResourceDesc;
+import jcuda.runtime.cudaStreamAttrValue;
 
-/** What does not follow from the declarations. */
+/** Where JCuda's declarations do not mirror C's. {@link Preparations} has the arguments' needs. */
 final class Cases {
-  static final List<Class<?>> LIBRARIES = List.of(JCuda.class, JCublas2.class, JCudnn.class);
+  static final List<Class<?>> LIBRARIES =
+      List.of(JCuda.class, JCublas2.class, JCublas.class, JCudnn.class);
 
+  /** Methods that are not compared. */
   private static final List<String> EXCUSED =
       List.of(
-          // Settings of the Java classes.
+          // Settings of the client, which send no request.
           "initialize|setLogLevel|setExceptionsEnabled",
-          // The client knows the answer.
-          "cuda(Get|PeekAt)LastError|cudaGetErrorName|cublasGetStatus(Name|String)|cudnnGetErrorString");
+          "cublasLoggerConfigure|cublas[GS]etLoggerCallback",
+          // The client keeps the last error.
+          "cuda(Get|PeekAt)LastError",
+          // Java's own: they print what cublasGetMatrix gives.
+          "printVector|printMatrix",
+          // Declared as unsupported in docs/coverage.md, so they send no request.
+          "cudaGL.*|cudaGraphics.*|cuda.*Symbol.*|cudaBind.*|cudaUnbindTexture",
+          "cudaGetTextureAlignmentOffset|cudaGet(Texture|Surface)Reference",
+          "cudaConfigureCall|cudaSetupArgument|cudaFuncGetAttributes|cudaLaunch",
+          "cudaProfilerInitialize");
+
+  /** Methods that send no request, and whose results are compared. */
+  private static final String LOCAL =
+      "cudaCreateChannelDesc|cudaGetErrorName|cublasGetStatus(Name|String)|cudnnGetErrorString";
 
   /**
    * A C function. {@code adapter} turns the method's arguments into its, before and after a call.
@@ -34,57 +57,96 @@ final class Cases {
     return EXCUSED.stream().anyMatch(method.getName()::matches);
   }
 
+  static boolean isLocal(Method method) {
+    return method.getName().matches(LOCAL);
+  }
+
   static String signature(Method method) {
+    String name = method.getDeclaringClass().getSimpleName() + "." + method.getName();
     return Arrays.stream(method.getParameterTypes())
         .map(Class::getSimpleName)
-        .collect(
-            Collectors.joining(
-                ", ",
-                method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(",
-                ")"));
+        .collect(Collectors.joining(", ", name + "(", ")"));
   }
 
   static Counterpart counterpart(Method method, Peer peer) {
-    String name = method.getName().replaceAll("^cublasGemm.*Ex$", "$0_inline").replace("_new", "");
+    String name =
+        method
+            .getName()
+            .replace("cudaThreadExit", "cudaDeviceReset")
+            .replace("cudaThread", "cudaDevice")
+            .replaceAll("^cublasGemm.*Ex$", "$0_inline")
+            .replace("_new", "");
     if (method.getDeclaringClass() == JCublas2.class && !peer.signature(name + "_v2").isEmpty()) {
       name += "_v2";
     }
     List<CType> types = peer.signature(name);
     if (types.isEmpty()) {
-      throw new Mismatch(
-          "the C++ client has no " + name + ", so it needs a case or a reason in Cases.java");
+      throw new Mismatch("C++ has no " + name + ", so it needs a case or a reason in Cases.java");
     }
-    return new Counterpart(name, types, arguments -> arguments);
+    return new Counterpart(name, types, a -> adapt(method, a, types.size() - 1));
   }
 
-  /** The values to pick from for the C enum with this mangled name. Null for 0 to 7. */
-  static int[] enumerators(String type) {
-    return type.endsWith("cublasComputeType_t") ? new int[] {64, 68, 70, 72, 77} : null;
-  }
-
+  /** Whether a member of JCuda's class stands for a member of the C struct. */
   static boolean hasCounterpart(Object struct, String field) {
-    if (field.equals("reserved")) {
-      return struct.getClass().getSimpleName().startsWith("cudaIpc");
+    if (struct instanceof cudaDeviceProp) {
+      // CUDA 13 has these only as attributes.
+      return !field.matches(
+          "(memoryC|c)lockRate|deviceOverlap|kernelExecTimeoutEnabled|computeMode|maxTexture1DLinear"
+              + "|singleToDoublePrecisionPerfRatio|cooperativeMultiDeviceLaunch");
+    } else if (struct instanceof cudaPointerAttributes) {
+      return !field.matches("memoryType|isManaged"); // They follow from the type.
+    } else if (struct instanceof cudaResourceDesc union) {
+      List<String> members = List.of("array_", "mipmap_", "linear_", "pitch2D_");
+      return field.equals("resType") || field.startsWith(members.get(union.resType));
     }
-    // CUDA 13 has these as attributes, or not at all.
-    return !(struct instanceof cudaDeviceProp
-        && field.matches(
-            "(memoryC|c)lockRate|deviceOverlap|kernelExecTimeoutEnabled|computeMode|maxTexture1DLinear"
-                + "|singleToDoublePrecisionPerfRatio|cooperativeMultiDeviceLaunch"));
+    return !field.equals("reserved") || struct.getClass().getSimpleName().startsWith("cudaIpc");
   }
 
-  static void adjustStruct(Object struct, Samples samples) {}
+  private static Object[] adapt(Method method, Object[] a, int count) {
+    return switch (method.getName()) {
+      case "cudaMallocArray", "cudaMalloc3DArray" -> Arrays.copyOf(a, count); // No flags.
+      case "cudaMemAdvise" -> new Object[] {a[0], a[1], a[2], location((int) a[3])};
+      case "cudaMemPrefetchAsync" -> new Object[] {a[0], a[1], location((int) a[2]), 0, a[3]};
+      case "cudaStreamGetAttribute", "cudaStreamSetAttribute" ->
+          new Object[] {a[0], a[1], memberInUse((int) a[1], (cudaStreamAttrValue) a[2])};
+      case "cublasSetVector", "cublasGetVector" -> withComplexArrayAsMemory(method, a, 1);
+      case "cublasSetMatrix", "cublasGetMatrix" -> withComplexArrayAsMemory(method, a, 2);
+      default -> a;
+    };
+  }
 
-  /** Puts in what a call needs to get as far as a request. Trials take turns in {@code variant}. */
-  static void prepare(
-      Method method, Object[] arguments, Samples samples, Clients clients, int variant) {
-    // A result in an array cannot be on the device.
-    if (variant == 1
-        && arguments.length > 1
-        && arguments[0] instanceof cublasHandle handle
-        && !(arguments[arguments.length - 1] instanceof long[])) {
-      clients.call(JCublas2.class, "cublasCreate", handle);
-      clients.call(JCublas2.class, "cublasSetPointerMode", handle, 1);
+  /** A cudaMemLocation. */
+  private static int[] location(int device) {
+    return new int[] {device == JCuda.cudaCpuDeviceId ? 2 : 1, device};
+  }
+
+  private static Object memberInUse(int attribute, cudaStreamAttrValue union) {
+    if (union == null) {
+      return null;
     }
+    return attribute == 1 ? union.accessPolicyWindow : new Object[] {union.syncPolicy};
+  }
+
+  /** JCublas takes an array and an offset where C takes the element's size and a pointer. */
+  private static Object[] withComplexArrayAsMemory(
+      Method method, Object[] arguments, int sizeIndex) {
+    List<Object> adapted = new ArrayList<>(Arrays.asList(arguments));
+    for (int i = 0; i < arguments.length; i++) {
+      if (method.getParameterTypes()[i].isArray()) {
+        Object[] numbers = arguments[i] == null ? new Object[0] : (Object[]) arguments[i];
+        ByteBuffer bytes = ByteBuffer.allocate(Samples.HOST_BYTES).order(ByteOrder.nativeOrder());
+        for (Object number : numbers) {
+          if (number instanceof cuComplex single) {
+            bytes.putFloat(single.x).putFloat(single.y);
+          } else {
+            bytes.putDouble(((cuDoubleComplex) number).x).putDouble(((cuDoubleComplex) number).y);
+          }
+        }
+        int size = method.getParameterTypes()[i] == cuComplex[].class ? 8 : 16;
+        adapted.set(i, Pointer.to(bytes).withByteOffset((long) size * (int) adapted.remove(i + 1)));
+        adapted.add(sizeIndex, size);
+      }
+    }
+    return adapted.toArray();
   }
 }

@@ -1,5 +1,6 @@
 package io.gpuwire.parity;
 
+import io.gpuwire.Options;
 import io.gpuwire.Session;
 import io.gpuwire.parity.Cases.Counterpart;
 import io.gpuwire.parity.Peer.CType;
@@ -13,6 +14,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import jcuda.CudaException;
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
 import jcuda.PointerAccess;
 
 /** The Java client and the C++ client, which make the same calls in a session each. */
@@ -33,13 +35,33 @@ final class Clients {
   private final Map<Long, Long> twins = new HashMap<>();
 
   private long step;
+  private int directBytes;
+  private Session session;
+  private Session.Scope scope;
 
-  /** The calling thread's session must be on the peer's server. */
   Clients(Peer peer) {
     this.peer = peer;
   }
 
-  /** Calls a method that must succeed, with arguments that it does not read and write both. */
+  /** Gives each client a new session. Java's is the calling thread's from now on. */
+  void startAfresh() {
+    if (session != null) {
+      scope.close();
+      session.close();
+    }
+    session = new Session(new Options(peer.server, "grpc", "wait"));
+    scope = session.enter();
+    peer.startSession();
+    peer.take(++step);
+  }
+
+  /** 64 bytes that both clients can register. */
+  Pointer newDirectMemory() {
+    directBytes += 64;
+    return Pointer.to(peer.shared).withByteOffset(Image.BYTES - directBytes);
+  }
+
+  /** Calls a method that must succeed. */
   void call(Class<?> library, String name, Object... arguments) {
     for (Method method : library.getMethods()) {
       if (method.getName().equals(name) && method.getParameterCount() == arguments.length) {
@@ -113,6 +135,9 @@ final class Clients {
   }
 
   private long address(NativePointerObject object) {
+    if (PointerAccess.lacksAddress(object)) {
+      return peer.sharedAddress + PointerAccess.offset((Pointer) object); // See newDirectMemory.
+    }
     return twin(PointerAccess.address(object));
   }
 

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.PointerAccess;
 
 /** Java's arguments as a C program would hold them, in the memory that the peer shares. */
 final class Image {
@@ -22,6 +23,7 @@ final class Image {
   private static final int REGION_BYTES = 4 * Samples.HOST_BYTES;
   static final int BYTES = 32 * REGION_BYTES;
 
+  @SuppressWarnings("ArrayRecordComponent") // Parts are never compared as a whole.
   private record Part(String name, int offset, byte[] bytes) {}
 
   private final Peer peer;
@@ -45,7 +47,7 @@ final class Image {
   }
 
   /** Where the parameter at this position, from 1, points. */
-  static int region(int position) {
+  private static int region(int position) {
     return position * REGION_BYTES;
   }
 
@@ -86,7 +88,7 @@ final class Image {
     int slot = position * SLOT_BYTES;
     boolean byReference = type.kind() == 'I' || type.kind() == 'O' || type.kind() == 'A';
     if (type.kind() == 'c') {
-      add(name, slot, Long.BYTES, peer.sharedAddress); // The mock server lets no callback run.
+      add(name, slot, Long.BYTES, peer.callbackAddress);
     } else if (!byReference) {
       add(name, slot, type.kind() == 'h' ? Long.BYTES : type.size(), value);
     } else if (value == null || (value instanceof Pointer && type.kind() != 'A')) {
@@ -104,7 +106,7 @@ final class Image {
     } else if (value instanceof String text) {
       parts.add(new Part(name, offset, (text + "\0").getBytes(UTF_8)));
     } else if (value instanceof Pointer pointer && Samples.isHostSample(pointer)) {
-      addNumber(name, offset, size, peer.sharedAddress + free);
+      addNumber(name, offset, size, peer.sharedAddress + free + PointerAccess.offset(pointer));
       parts.add(new Part("the memory of " + name, free, pointer.getByteBuffer().array().clone()));
       free += Samples.HOST_BYTES;
     } else if (value instanceof NativePointerObject object) {

@@ -1,7 +1,5 @@
 package io.gpuwire.parity;
 
-import io.gpuwire.Options;
-import io.gpuwire.Session;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -22,7 +20,6 @@ public final class Parity {
 
   public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
     Peer peer = new Peer();
-    Session.configureDefault(new Options(peer.server, "grpc", "wait"));
     JCuda.setLogLevel(LogLevel.LOG_QUIET);
     Clients clients = new Clients(peer);
     List<Method> methods = new ArrayList<>();
@@ -39,14 +36,20 @@ public final class Parity {
 
     int calls = 0;
     int failures = 0;
+    boolean stale = true;
     for (Method method : methods) {
-      // This fails for good if an earlier mismatch has left the sessions in different states.
+      // The runtime's calls leave much behind, and a mismatch leaves the sessions unlike.
+      if (stale) {
+        clients.startAfresh();
+      }
+      stale = method.getDeclaringClass() == JCuda.class;
       Pointer deviceMemory = new Pointer();
       clients.call(JCuda.class, "cudaMalloc", deviceMemory, (long) Samples.DEVICE_BYTES);
       try {
         calls += new Trials(clients, deviceMemory, method, Cases.counterpart(method, peer)).run();
       } catch (Mismatch mismatch) {
         failures++;
+        stale = true;
         System.out.println(Cases.signature(method) + ": " + mismatch.getMessage());
       }
     }

@@ -29,6 +29,9 @@ final class Peer {
   final long sharedAddress;
   final String server;
 
+  /** A C function that does nothing. */
+  final long callbackAddress;
+
   private final Program mock = new Program("parity_server");
   private final Program client;
   private final Map<String, Map<String, Member>> layouts = new HashMap<>();
@@ -38,8 +41,9 @@ final class Peer {
     try (FileChannel channel = FileChannel.open(file, READ, WRITE)) {
       shared = channel.map(FileChannel.MapMode.READ_WRITE, 0, Image.BYTES);
       server = mock.read();
-      client = new Program("parity_client", server, file.toString());
+      client = new Program("parity_client", file.toString());
       sharedAddress = Long.parseLong(client.read());
+      callbackAddress = Long.parseLong(client.read());
     } finally {
       Files.delete(file);
     }
@@ -69,6 +73,10 @@ final class Peer {
           }
           return members;
         });
+  }
+
+  void startSession() {
+    client.ask("session " + server);
   }
 
   /** Gives the result if it is a string, and else the C++ client's last failure. */

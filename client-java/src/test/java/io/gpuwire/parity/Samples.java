@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
+import jcuda.cuComplex;
+import jcuda.cuDoubleComplex;
 
 /**
  * Makes up the arguments of one call from their types. No two are equal, and a seed repeats them.
@@ -27,6 +29,7 @@ final class Samples {
 
   private static final byte[] NOISE = randomBytes(2 * HOST_BYTES);
   private static final int ARRAY_LENGTH = 48;
+  private static final int MATRIX_LENGTH = 600;
 
   final Random random;
   private final Pointer deviceMemory;
@@ -80,7 +83,7 @@ final class Samples {
   /** A {@link Pointer} is to the device. {@code declared} may be null. */
   Object of(Class<?> type, CType declared) {
     if (type == int.class && declared != null && declared.kind() == 'e') {
-      int[] valid = Cases.enumerators(declared.name());
+      int[] valid = Preparations.enumerators(declared.name());
       return valid != null ? oneOf(valid) : enumerators.get(count++ % enumerators.size());
     }
     try {
@@ -98,7 +101,8 @@ final class Samples {
     } else if (type == String.class || type == Object.class) {
       return "0000:" + count++ + ":00.0";
     } else if (type.isArray()) {
-      return fill(Array.newInstance(type.componentType(), ARRAY_LENGTH));
+      boolean complex = type.getName().contains("Complex");
+      return fill(Array.newInstance(type.componentType(), complex ? MATRIX_LENGTH : ARRAY_LENGTH));
     } else if (type.isInterface()) {
       return Proxy.newProxyInstance(
           type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> null);
@@ -114,7 +118,7 @@ final class Samples {
       boolean sized = initial != null && field.getType().isArray();
       field.set(object, sized ? fill(initial) : of(field.getType()));
     }
-    Cases.adjustStruct(object, this);
+    Preparations.adjustStruct(object, this);
     return object;
   }
 
@@ -142,10 +146,10 @@ final class Samples {
   }
 
   private static Object construct(Class<?> type) throws ReflectiveOperationException {
-    if (type == jcuda.cuComplex.class) {
-      return jcuda.cuComplex.cuCmplx(0, 0);
-    } else if (type == jcuda.cuDoubleComplex.class) {
-      return jcuda.cuDoubleComplex.cuCmplx(0, 0);
+    if (type == cuComplex.class) {
+      return cuComplex.cuCmplx(0, 0);
+    } else if (type == cuDoubleComplex.class) {
+      return cuDoubleComplex.cuCmplx(0, 0);
     }
     Constructor<?> constructor = type.getDeclaredConstructor();
     constructor.setAccessible(true);

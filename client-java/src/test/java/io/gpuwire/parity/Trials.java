@@ -40,7 +40,8 @@ final class Trials {
     int wanted = isRuntime() ? 24 : 6; // The runtime's copies have many directions.
     int compared = 0;
     for (int trial = 0; trial < MOST_TRIALS && compared < wanted; trial++) {
-      compared += attempt(trial, compared % 2) == Outcome.SAME ? 1 : 0;
+      Outcome expected = Cases.isLocal(method) ? Outcome.SAME_WITHOUT_REQUESTS : Outcome.SAME;
+      compared += attempt(trial, compared % 2) == expected ? 1 : 0;
     }
     if (compared < wanted) {
       throw new Mismatch(
@@ -88,7 +89,7 @@ final class Trials {
       arguments[i] = samples.of(parameters[i], declared(i));
     }
     Object[] made = arguments.clone();
-    Cases.prepare(method, arguments, samples, clients, variant);
+    Preparations.prepare(method, arguments, samples, clients, variant);
 
     List<Integer> movable = new ArrayList<>();
     Object[] hosts = new Object[parameters.length];
