@@ -72,7 +72,7 @@ struct Call {
   int64_t stride_a = 0, stride_b = 0, stride_c = 0;  // Of the two inputs, and of the output.
   int count = 0;
   cudaDataType in{}, out{}, exec{};
-  cublasComputeType_t compute{};
+  cublasComputeType_t compute = CUBLAS_COMPUTE_32F;
   cublasGemmAlgo_t algo = CUBLAS_GEMM_DEFAULT;
 };
 
