@@ -1,9 +1,14 @@
 #include "tests/conformance/support.h"
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <random>
 #include <string>
 #include <string_view>
@@ -19,9 +24,13 @@ std::mt19937& Generator() {
   return generator;
 }
 
+std::string FullName(const testing::TestInfo& test) {
+  return std::string(test.test_suite_name()) + "." + test.name();
+}
+
 class TestMarker : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& test) override {
-    transcripts::RecordTest(std::string(test.test_suite_name()) + "." + test.name());
+    transcripts::RecordTest(FullName(test));
   }
   void OnTestEnd(const testing::TestInfo& /*test*/) override { transcripts::RecordTest(""); }
 };
@@ -66,6 +75,20 @@ void OnCpuOnly(const std::function<void()>& body) {
   transcripts::PauseRecording();
   body();
   transcripts::ResumeRecording();
+}
+
+bool InOwnProcess() {
+  if (std::getenv("GPUWIRE_TEST_IN_PROCESS") != nullptr) return true;
+  std::string words[] = {
+      "env", "GPUWIRE_TEST_IN_PROCESS=1", std::filesystem::read_symlink("/proc/self/exe"),
+      "--gtest_filter=" + FullName(*testing::UnitTest::GetInstance()->current_test_info())};
+  char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments, environ) == 0)
+    waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0) << "the test has failed in its own process";
+  return false;
 }
 
 void DeviceTest::SetUp() {

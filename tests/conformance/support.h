@@ -54,6 +54,10 @@ bool OnCpuBackend();
 // Runs `body` only there. Its calls are not compared with a GPU's, and count as no function's case.
 void OnCpuOnly(const std::function<void()>& body);
 
+// For a test that harms its process: `if (!InOwnProcess()) return;` runs the test again in a child,
+// where it gives true. The child's failure is the test's.
+bool InOwnProcess();
+
 // Skips the test without a device, or fails it if GPUWIRE_REQUIRE_DEVICE=1.
 class DeviceTest : public testing::Test {
  protected:
