@@ -67,6 +67,8 @@ Outcome Request::DescribeField(int i) {
       }
       return outcome;
     }
+    case Role::kInput:
+      return DescribeInput(i);
     case Role::kUpload:
     case Role::kDownload:
       rows_ = wire::Rows::OnHost(*operation_.bulk, *this);
@@ -87,6 +89,24 @@ Outcome Request::DescribeField(int i) {
       break;
   }
   return {};
+}
+
+Outcome Request::DescribeInput(int i) {
+  AddToShape(slots_[i] != 0 ? 1 : 0);
+  if (slots_[i] == 0 && operation_.fields[i].nullable) return {};
+  if (Outcome outcome = DescribeHostMemory(i, 1); !outcome.ok()) return outcome;
+  const std::string bytes = EncodeInput(i);
+  AddToShape(bytes.size());
+  const size_t start = shape_.size();
+  shape_.resize(start + ((bytes.size() + 7) / 8));
+  bytes.copy(reinterpret_cast<char*>(shape_.data() + start), bytes.size());
+  return {};
+}
+
+std::string Request::EncodeInput(int i) const {
+  const wire::StructSpec* spec = operation_.fields[i].c_struct;
+  const char* host = FromSlot<const char*>(slots_[i]);
+  return spec == nullptr ? host : wire::EncodeStruct(*spec, host);
 }
 
 void Request::DescribeHandle(int i) {
@@ -137,9 +157,12 @@ bool Request::Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>
 
 bool Request::OverrunsDevice(const Connection::Mirror& mirror) const {
   if (operation_.Find(Role::kUpload) < 0) return false;
+  const int device = operation_.bulk->device;
   const std::optional<wire::Rows> rows = wire::Rows::OnDevice(*operation_.bulk, *this);
-  return !rows ||
-         mirror.allocations.Find(slots_[operation_.bulk->device], rows->extent()) == nullptr;
+  if (!rows) return true;
+  const wire::Rule rule = operation_.fields[device].size;
+  return mirror.allocations.Find(slots_[device], rule != nullptr ? wire::EvaluateSize(rule, *this)
+                                                                 : rows->extent()) == nullptr;
 }
 
 std::string Request::Encode(bool chunked) const {
@@ -155,6 +178,9 @@ std::string Request::Encode(bool chunked) const {
                              : wire::Value{.bytes = {host, sizes_[i]}});
     } else if (field.role == Role::kHostIn) {
       wire::AppendArray(message, field.number, field.type, host, sizes_[i]);
+    } else if (field.role == Role::kInput) {
+      if (host != nullptr)
+        wire::AppendBytes(message, field.number, EncodeInput(static_cast<int>(i)));
     } else if (field.role != Role::kUpload) {
       wire::AppendNumber(message, field.number, field.type,
                          field.role == Role::kCreates ? target_ : slots_[i]);

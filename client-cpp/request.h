@@ -55,7 +55,7 @@ class Request final : public wire::RuleInputs {
   // Whether the device addresses have room for the extents that a reply gave for this shape.
   bool Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>& extents) const;
 
-  // Whether it is an upload whose device side fits no live allocation.
+  // Whether it is an upload whose device side fits no live allocation, as an array never does.
   bool OverrunsDevice(const Connection::Mirror& mirror) const;
 
   // Leaves a chunked copy's bytes out.
@@ -70,6 +70,9 @@ class Request final : public wire::RuleInputs {
 
  private:
   Outcome DescribeField(int field);
+  Outcome DescribeInput(int field);
+  // The bytes of a struct or a string that the call reads.
+  std::string EncodeInput(int field) const;
   void DescribeHandle(int field);
   void DescribeAddress(int i);
   Outcome DescribeHostMemory(int field, uint64_t bytes) const;

@@ -49,7 +49,10 @@ bool StoreResponse(const Request& request, std::string_view response, bool chunk
       ok = value.bytes.size() == (to == nullptr ? 0 : request.size(scalar));
       if (ok) value.bytes.copy(to, value.bytes.size());
     } else if (field.c_struct != nullptr) {
-      ok = StoreStructs(field, response, to, capacity);
+      ok = to == nullptr || StoreStructs(field, response, to, capacity);
+    } else if (field.role == Role::kHostOut && field.type == wire::Type::kBytes) {
+      ok = value.bytes.size() < capacity;
+      if (ok) to[value.bytes.copy(to, value.bytes.size())] = 0;
     } else if (field.role == Role::kHostOut) {
       ok = wire::UnpackArray(value.bytes, field.type, to, capacity).has_value();
     } else if (to != nullptr) {

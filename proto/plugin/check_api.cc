@@ -32,7 +32,10 @@ class OperationChecker {
     }
     if (operation_.bulk) {
       const Bulk& bulk = *operation_.bulk;
-      for (const Rule* rule : {&bulk.width, &bulk.height, &bulk.host_pitch}) CheckRule(*rule);
+      for (const Rule* rule :
+           {&bulk.width, &bulk.height, &bulk.depth, &bulk.host_pitch, &bulk.host_rows}) {
+        CheckRule(*rule);
+      }
       CheckRule(bulk.device_pitch, Scope::kWorker);
     }
     for (const Refusal& refusal : operation_.refusals) {
@@ -57,13 +60,14 @@ class OperationChecker {
     const bool bulk = field.role == Role::kUpload || field.role == Role::kDownload;
     const bool bytes = field.type == Type::kBytes;
     const bool overwrites = field.role == Role::kOverwrites;
+    const bool text = bytes && (field.role == Role::kReturned || field.role == Role::kInput ||
+                                field.role == Role::kHostOut);
     const Field& first = operation_.fields[operation_.FindField(field.name)];
     Require(!overwrites || (first.role == Role::kScalar && first.name == field.name),
             field.name + " overwrites no scalar of the request");
-    Require((!field.repeated || array) &&
-                (!bytes || bulk || overwrites || field.role == Role::kReturned),
+    Require((!field.repeated || array) && (!bytes || bulk || overwrites || text),
             field.name + " is a host array with no size rule");
-    Require(array == field.repeated && (!(bulk || overwrites) || bytes) &&
+    Require((array && !text) == field.repeated && (!(bulk || overwrites) || bytes) &&
                 (field.type == Type::kMessage) ==
                     (field.role == Role::kScalar || !field.c_struct.empty()),
             field.name + " has a type that does not suit its role");
@@ -76,7 +80,12 @@ class OperationChecker {
     Require(!live || operation_.mode != Mode::kPipelined, "it must wait, because of " + field.name);
     Require(field.trait < 0 || std::ranges::count(operation_.fields, Role::kChanges, &Field::role),
             field.name + " is a trait, but the operation changes no handle");
-    CheckRule(field.size, field.role == Role::kSpans ? Scope::kWorker : Scope::kBothSides);
+    CheckRule(field.size, field.role == Role::kSpans       ? Scope::kWorker
+                          : field.role == Role::kAllocates ? Scope::kAfterCall
+                                                           : Scope::kBothSides);
+    CheckRule(field.part.when, Scope::kAfterCall);
+    Require(field.part.parameter.empty() || !(array || bytes || field.role == Role::kScalar),
+            field.name + " cannot be a part of a struct");
     CheckRule(field.on_device);
     CheckRule(field.filled, Scope::kAfterCall);
   }
@@ -121,6 +130,9 @@ class OperationChecker {
       Require(!function.name.empty() ||
                   (!function.helper.empty() && (operation_.irregular || operation_.bulk)),
               "a function has no name");
+      Require(!function.HasParts() ||
+                  !std::ranges::count(operation_.fields, Type::kSint64, &Field::type),
+              "a function with a struct of parts cannot have a sint64");
     }
   }
 

@@ -28,6 +28,11 @@ Files GenerateCppTables(const Api& api);
 // worker_calls.cc, client_LIBRARY.cc and client_helpers.h.
 Files GenerateCppCalls(const Api& api);
 
+// For a function with structs of parts. The client's body has the parameters a0, a1, ..., and
+// leaves a `result`. The worker's is that of a CallSpec::call. In both, `C` is the wire::CFunction.
+std::string ClientBodyWithParts(const Operation& operation, const Function& function, size_t index);
+std::string WorkerBodyWithParts(const Operation& operation, const Function& function);
+
 // descriptors.cc, which defines what proto/wire/descriptors.h declares.
 Files GenerateCppDescriptors(const std::vector<const google::protobuf::FileDescriptor*>& protos);
 

@@ -25,6 +25,10 @@ char ParameterLetter(const Operation& operation, const Function& function, const
       if (field.type == Type::kFloat) return 'f';
       if (field.type == Type::kDouble) return 'd';
       return narrow ? 'i' : 'l';
+    case Role::kUses:
+    case Role::kChanges:
+    case Role::kDestroys:
+      return 'h';
     case Role::kCreates:
     case Role::kHandleOutput:
     case Role::kAllocates:
@@ -32,7 +36,7 @@ char ParameterLetter(const Operation& operation, const Function& function, const
     case Role::kHostIn:
     case Role::kHostOut:
     case Role::kOutput:
-      if (!field.c_struct.empty()) return 'p';
+      if (!field.c_struct.empty() || field.type == Type::kBytes) return 'p';
       return wire::SizeOf(field.type) == 4 ? '4' : '8';
     default:
       return 'p';
@@ -48,8 +52,11 @@ std::string Declaration(const Function& function) {
 
 std::string SignatureCheck(const Operation& operation, const Function& function) {
   std::string letters;
-  for (const Argument& argument : function.arguments) {
-    letters += ParameterLetter(operation, function, operation.fields[argument.field]);
+  for (const size_t first : function.Parameters()) {
+    const Argument& argument = function.arguments[first];
+    letters += argument.c_struct.empty()
+                   ? ParameterLetter(operation, function, operation.fields[argument.field])
+                   : 's';
   }
   return Substitute(
       "static_assert(wire::CFunction<$3>::Accepts(\"$1\"),\n"
@@ -60,17 +67,34 @@ std::string SignatureCheck(const Operation& operation, const Function& function)
 std::string ClientFunction(const Operation& operation, const Function& function, size_t index) {
   std::vector<std::string> parameters;
   std::string arguments;
-  for (size_t i = 0; i < function.arguments.size(); ++i) {
+  for (size_t i = 0; i < function.Parameters().size(); ++i) {
     parameters.push_back(Substitute("C$0::Parameter<$1> a$1", index, i));
     StrAppend(&arguments, ", a", i);
   }
   const bool returns = std::ranges::count(operation.fields, Role::kReturned, &Field::role) != 0;
+  const std::string body =
+      function.HasParts()
+          ? StrCat("  using C = C", index, ";\n", ClientBodyWithParts(operation, function, index))
+          : StrCat("  const auto result = gpuwire::client::Invoke(", index, arguments, ");\n");
   return Substitute(
-      "using C$0 = gpuwire::wire::CFunction<$5>;\n"
-      "extern \"C\" C$0::Result $1($2) {\n"
-      "  return static_cast<C$0::Result>(gpuwire::client::Invoke($0$3).$4);\n}\n",
-      index, function.name, absl::StrJoin(parameters, ", "), arguments,
-      returns ? "number" : "status", Declaration(function));
+      "using C$0 = gpuwire::wire::CFunction<$1>;\n"
+      "extern \"C\" C$0::Result $2($3) {\n$4  return static_cast<C$0::Result>(result.$5);\n}\n",
+      index, Declaration(function), function.name, absl::StrJoin(parameters, ", "), body,
+      returns ? "number" : "status");
+}
+
+// Gives the function's CallSpec::call, and adds what it needs to `declarations`.
+std::string Caller(const Operation& operation, const Function& function,
+                   std::string& declarations) {
+  if (function.name.empty()) return "nullptr";
+  StrAppend(&declarations, SignatureCheck(operation, function));
+  if (!function.HasParts()) return Substitute("wire::CFunction<$0>::Call", Declaration(function));
+  StrAppend(
+      &declarations,
+      Substitute("static bool Call_$0(void* function, const uint64_t* slots, uint64_t* result) {\n"
+                 "  using C = wire::CFunction<$1>;\n$2}\n",
+                 function.name, Declaration(function), WorkerBodyWithParts(operation, function)));
+  return "Call_" + function.name;
 }
 
 }  // namespace
@@ -85,16 +109,13 @@ Files GenerateCppCalls(const Api& api) {
     std::string& client = files[StrCat("client_", api.libraries.at(operation.library).name, ".cc")];
     if (client.empty()) {
       client = StrCat(kCppBanner, "#include \"client-cpp/invoke.h\"\n",
-                      "#include \"common/cuda_api.h\"\n");
+                      "#include \"client-cpp/refuse_null.h\"\n", "#include \"common/cuda_api.h\"\n",
+                      "#include \"proto/wire/struct_parts.h\"\n");
     }
     const std::string handler = operation.irregular ? "Handle" + operation.name : "nullptr";
     if (operation.irregular) StrAppend(&declarations, "Outcome ", handler, "(Invocation&);\n");
     for (const Function& function : operation.functions) {
-      std::string caller = "nullptr";
-      if (!function.name.empty()) {
-        StrAppend(&declarations, SignatureCheck(operation, function));
-        caller = Substitute("wire::CFunction<$0>::Call", Declaration(function));
-      }
+      const std::string caller = Caller(operation, function, declarations);
       StrAppend(&calls, "  {", operation.bulk ? "nullptr" : caller, ", ", handler, "},\n");
       if (function.helper.empty()) {
         StrAppend(&client, ClientFunction(operation, function, index));
@@ -105,7 +126,7 @@ Files GenerateCppCalls(const Api& api) {
     }
   }
   files["worker_calls.cc"] = StrCat(kCppBanner, R"(#include "common/cuda_api.h"
-#include "proto/wire/c_function.h"
+#include "proto/wire/struct_parts.h"
 #include "server/worker/calls.h"
 namespace gpuwire::worker {
 )",

@@ -112,20 +112,23 @@ const char* HandleKindName(int kind) {
         Substitute("{\"$0\", $1, $2, $3, $4, $5, $6, $7, $8, ", field.name, field.number,
                    Enumerator("Type", field.type), Enumerator("Role", CppRole(operation, field)),
                    field.kind, field.setting, field.trait, field.unshaped, field.nullable),
-        Substitute("$0, $1, $2, $3}", RuleFunction(operation, field.size),
+        Substitute("$0, $1, $2, $3, $4, $5}", RuleFunction(operation, field.size),
                    RuleFunction(operation, field.on_device), RuleFunction(operation, field.filled),
-                   WriteStruct(field.c_struct)));
+                   WriteStruct(field.c_struct), field.creates,
+                   field.kind != 0 && api_.handle_kinds.at(field.kind).real_id));
   }
 
   std::string BulkEntry(const Operation& operation) {
     if (!operation.bulk) return "nullptr";
     const Bulk& bulk = *operation.bulk;
-    return "&" + Define(Substitute("constexpr BulkSpec $$0 = {$0, $1, $2, $3, $4, $5, $6, $7, $8};",
-                                   bulk.field, bulk.device, bulk.asynchronous, bulk.stream,
-                                   RuleFunction(operation, bulk.width),
-                                   RuleFunction(operation, bulk.height),
-                                   RuleFunction(operation, bulk.host_pitch),
-                                   RuleFunction(operation, bulk.device_pitch), bulk.failed_status));
+    const auto rule = [&](const Rule& which) { return RuleFunction(operation, which); };
+    return "&" +
+           Define(StrCat(
+               Substitute("constexpr BulkSpec $$0 = {$0, $1, $2, $3, $4, $5, $6, $7, $8, ",
+                          bulk.field, bulk.device, bulk.asynchronous, bulk.stream, rule(bulk.width),
+                          rule(bulk.height), rule(bulk.host_pitch), rule(bulk.device_pitch),
+                          bulk.failed_status),
+               Substitute("$0, $1, $2};", rule(bulk.depth), rule(bulk.host_rows), bulk.region)));
   }
 
   void WriteOperation(const Operation& operation) {

@@ -1,4 +1,4 @@
-// The descriptions that client-java's Invocation interprets, and the readers of structs.
+// The descriptions that client-java's Invocation interprets, and the codecs of structs.
 
 #include <array>
 #include <map>
@@ -23,7 +23,7 @@ constexpr std::array kTypes = {"INT32", "UINT32", "INT64",  "UINT64", "SINT64",
 constexpr std::array kRoles = {"NUMBER",   "USES",          "CREATES",   "DESTROYS", "CHANGES",
                                "SPANS",    "FREES",         "SCALAR",    "HOST_IN",  "UPLOAD",
                                "OUTPUT",   "HANDLE_OUTPUT", "ALLOCATES", "HOST_OUT", "DOWNLOAD",
-                               "RETURNED", "OVERWRITES"};
+                               "RETURNED", "OVERWRITES",    "INPUT"};
 
 class TableWriter {
  public:
@@ -107,7 +107,7 @@ $1        default -> 0;
         R"(
     @Override
     protected Rows rows(RuleInputs in) {
-      return new Rows($0, $1, $2);
+      return new Rows($0, $1, $2, $4, $5);
     }
 
     @Override
@@ -116,13 +116,15 @@ $1        default -> 0;
     }
 )",
         Expression(operation, operation.bulk->width), Expression(operation, operation.bulk->height),
-        Expression(operation, operation.bulk->host_pitch), operation.bulk->failed_status);
+        Expression(operation, operation.bulk->host_pitch), operation.bulk->failed_status,
+        Expression(operation, operation.bulk->depth),
+        Expression(operation, operation.bulk->host_rows));
   }
 
-  std::string MemberStatement(const Member& member) {
+  std::string ReadStatement(const Member& member) {
     if (!member.c_struct.empty()) {
       return Substitute("s.$0 = $1.read(m.message($2), s.$0);", member.name,
-                        StructReader(member.c_struct), member.number);
+                        StructCodec(member.c_struct), member.number);
     }
     if (member.type == Type::kBytes) {
       return Substitute("m.value($0).copyTo(s.$1);", member.number, member.name);
@@ -135,24 +137,43 @@ $1        default -> 0;
                       JavaPrimitive(member.type));
   }
 
-  // Defines the reader of a struct, and gives an expression for it.
-  std::string StructReader(const std::string& c_struct) {
-    const std::string name = StrCat("Read_", c_struct);
-    std::string statements;
+  std::string WriteStatement(const Member& member) {
+    if (!member.c_struct.empty()) {
+      return Substitute("m.struct($0, $1, s.$2);", member.number, StructCodec(member.c_struct),
+                        member.name);
+    }
+    if (member.type == Type::kBytes)
+      return Substitute("m.bytes($0, s.$1);", member.number, member.name);
+    return Substitute("m.$0($1, Type.$2, s.$3);", member.repeated ? "numbers" : "number",
+                      member.number, kTypes.at(static_cast<size_t>(member.type)), member.name);
+  }
+
+  // Defines the codec of a struct, and gives an expression for it.
+  std::string StructCodec(const std::string& c_struct) {
+    const std::string name = StrCat("Codec_", c_struct);
+    std::string reads;
+    std::string writes;
     for (const Member& member : api_.structs.at(c_struct)) {
-      if (!member.c_only) StrAppend(&statements, "      ", MemberStatement(member), "\n");
+      if (member.c_only) continue;
+      StrAppend(&reads, "      ", ReadStatement(member), "\n");
+      if (member.device_attribute == 0) StrAppend(&writes, "      ", WriteStatement(member), "\n");
     }
     structs_[c_struct] =
         Substitute(R"(
-  private static final class $0 implements StructReader {
+  private static final class $0 implements StructCodec {
     @Override
     public $1 read(Message m, Object target) {
       $1 s = target == null ? new $1() : ($1) target;
 $2      return s;
     }
+
+    @Override
+    public void write(MessageWriter m, Object source) {
+      $1 s = ($1) source;
+$3    }
   }
 )",
-                   name, JavaStructClass(api_.libraries.at(library_), c_struct), statements);
+                   name, JavaStructClass(api_.libraries.at(library_), c_struct), reads, writes);
     return StrCat("new ", name, "()");
   }
 
@@ -160,13 +181,13 @@ $2      return s;
     const Field& field = operation.fields[index];
     // A copy's device address has no role of its own in the protos.
     const bool copied = operation.bulk && static_cast<size_t>(operation.bulk->device) == index;
-    return Substitute(
-        "\n          new Field($0, Type.$1, Role.$2, $3, $4, $5, $6, $7, $8, $9)", field.number,
-        kTypes.at(static_cast<size_t>(field.type)),
-        kRoles.at(static_cast<size_t>(copied ? Role::kSpans : field.role)), field.kind,
-        field.setting, field.trait, field.unshaped, field.selects_device,
-        field.nullable || (field.role == Role::kUses && field.kind == wire::kStreamKind),
-        field.c_struct.empty() ? "null" : StructReader(field.c_struct));
+    return Substitute("\n          new Field($0, Type.$1, Role.$2, $3, $4, $5, $6, $7, $8, $9)",
+                      field.number, kTypes.at(static_cast<size_t>(field.type)),
+                      kRoles.at(static_cast<size_t>(copied ? Role::kSpans : field.role)),
+                      field.kind, field.setting, field.trait, field.unshaped, field.selects_device,
+                      field.nullable || !field.part.parameter.empty() ||
+                          (field.role == Role::kUses && field.kind == wire::kStreamKind),
+                      field.c_struct.empty() ? "null" : StructCodec(field.c_struct));
   }
 
   std::string OperationClass(const Operation& operation) {

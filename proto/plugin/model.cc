@@ -14,6 +14,18 @@ std::string Fold(std::string_view name) {
 
 }  // namespace
 
+std::vector<size_t> Function::Parameters() const {
+  std::vector<size_t> firsts;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (i == 0 || arguments[i].name != arguments[i - 1].name) firsts.push_back(i);
+  }
+  return firsts;
+}
+
+bool Function::HasParts() const {
+  return std::ranges::any_of(arguments, [](const Argument& a) { return !a.c_struct.empty(); });
+}
+
 int Operation::FindField(std::string_view field_name) const {
   const auto found = std::ranges::find(fields, Fold(field_name),
                                        [](const Field& field) { return Fold(field.name); });

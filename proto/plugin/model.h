@@ -29,6 +29,7 @@ struct Library {
 struct HandleKind {
   std::string name;  // As in "stream".
   std::string java_class;
+  bool real_id = false;
 };
 
 struct Member {
@@ -39,6 +40,14 @@ struct Member {
   std::string c_struct;  // With Type::kMessage: a key of Api::structs.
   bool c_only = false;
   int device_attribute = 0;
+};
+
+struct Part {
+  std::string parameter;
+  std::string member;  // The path after the parameter.
+  std::string java_member;
+  Rule when;
+  bool address = false;
 };
 
 struct Field {
@@ -57,9 +66,11 @@ struct Field {
   Rule on_device;
   Rule filled;
   std::string c_struct;  // A key of Api::structs.
+  bool creates = false;  // With Role::kHandleOutput.
+  Part part;             // Without a parameter, the field is one itself.
 };
 
-// All four rules are set. The numbers index Operation::fields.
+// All rules are set. The numbers index Operation::fields.
 struct Bulk {
   int field = 0;
   int device = 0;
@@ -70,6 +81,9 @@ struct Bulk {
   Rule host_pitch;
   Rule device_pitch;
   int failed_status = 0;
+  Rule depth;
+  Rule host_rows;
+  bool region = false;
 };
 
 struct Refusal {
@@ -78,12 +92,18 @@ struct Refusal {
   std::string reason;
 };
 
+// A parameter, or one part of a parameter that is a struct.
 struct Argument {
-  std::string name;  // As C and JCuda spell it.
-  int field = 0;     // Indexes Operation::fields.
+  std::string name;           // The parameter's, as C and JCuda spell it.
+  int field = 0;              // Indexes Operation::fields.
+  std::string c_struct = {};  // With a part: the parameter's type.
 };
 
 struct Function {
+  // The first argument of each parameter. A struct's other parts follow it in `arguments`.
+  std::vector<size_t> Parameters() const;
+  bool HasParts() const;
+
   std::string name;    // Empty for a helper with no C function behind it.
   std::string helper;  // Empty for a public function.
   bool wide = false;

@@ -72,7 +72,7 @@ TEST(Plugin, OneOperationServesAFamilyOfFunctions) {
                                           "cublasDswap_v2_64"));
   const Files calls = GenerateCppCalls(*api);
   EXPECT_THAT(calls.at("client_blas.cc"), HasSubstr("Result cublasDswap_v2_64("));
-  EXPECT_THAT(calls.at("worker_calls.cc"), HasSubstr("(cublasDswap_v2_64)>::Accepts(\"plp\")"));
+  EXPECT_THAT(calls.at("worker_calls.cc"), HasSubstr("(cublasDswap_v2_64)>::Accepts(\"hlp\")"));
   EXPECT_THAT(GenerateCppTables(*api).at("tables.cc"),
               HasSubstr("add(multiply(2L, in.Number(3)), 1L)"));
 }
@@ -108,6 +108,13 @@ TEST(Plugin, RefusesFunctionsThatTheWorkerCouldNotTellApart) {
 
 TEST(Plugin, RefusesAnArgumentWithoutAField) {
   EXPECT_EQ(Problem("handle, n, X", "handle, n, y"), "Swap: no field is named y");
+}
+
+TEST(Plugin, RefusesAStructWithoutParts) {
+  EXPECT_EQ(Problem("handle, n, X", "handle, cudaExtent extent"),
+            "Swap: no field is a part of extent");
+  EXPECT_EQ(Problem("sint64 n = 4;", "int32 n = 4 [(part) = {path: 'width'}];"),
+            "Swap: width is not `parameter.member`");
 }
 
 TEST(Rule, OperatorsBindAsInC) {

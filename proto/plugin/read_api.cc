@@ -78,7 +78,8 @@ class ApiReader {
     if (value.options().HasExtension(v1::java_class)) {
       api_.handle_kinds[value.number()] = {
           .name = absl::AsciiStrToLower(absl::StripPrefix(value.name(), "HANDLE_KIND_")),
-          .java_class = value.options().GetExtension(v1::java_class)};
+          .java_class = value.options().GetExtension(v1::java_class),
+          .real_id = value.options().GetExtension(v1::real_id)};
     }
     if (value.options().HasExtension(v1::library_info)) {
       const v1::LibraryInfo& info = value.options().GetExtension(v1::library_info);
@@ -175,7 +176,23 @@ class ApiReader {
     if (options.GetExtension(v1::trait)) field.trait = Intern(api_.traits, field.name);
     field.c_struct = ReadStruct(descriptor);
     field.role = in_response ? ReadResponseRole(options, field) : ReadRequestRole(options, field);
+    if (!in_response && descriptor.type() == pb::FieldDescriptor::TYPE_STRING)
+      field.role = Role::kInput;
+    if (options.HasExtension(v1::part)) field.part = ReadPart(options.GetExtension(v1::part));
+    // A union's other members are left out.
+    field.nullable |= field.role == Role::kInput && field.part.when;
     return field;
+  }
+
+  Part ReadPart(const v1::Part& part) {
+    const size_t dot = part.path().find('.');
+    if (dot == std::string::npos) Fail(absl::StrCat(part.path(), " is not `parameter.member`"));
+    const std::string member = part.path().substr(dot + 1);
+    return {.parameter = part.path().substr(0, dot),
+            .member = member,
+            .java_member = part.java_member().empty() ? member : part.java_member(),
+            .when = ReadRule(part.when()),
+            .address = part.address()};
   }
 
   // Takes the handle kind, or the size rule, that an option gives. False if it is absent.
@@ -204,11 +221,14 @@ class ApiReader {
       return Role::kScalar;
     }
     if (options.GetExtension(v1::frees)) return Role::kFrees;
+    if (!field.c_struct.empty()) return Role::kInput;
     return options.HasExtension(v1::bulk) ? Role::kUpload : Role::kNumber;
   }
 
   Role ReadResponseRole(const pb::FieldOptions& options, Field& field) {
     if (TakeKind(options.GetExtension(v1::uses), field)) return Role::kHandleOutput;
+    field.creates = TakeKind(options.GetExtension(v1::creates), field);
+    if (field.creates) return Role::kHandleOutput;
     if (TakeSize(options.GetExtension(v1::allocates), field)) return Role::kAllocates;
     if (TakeSize(options.GetExtension(v1::host_out).capacity(), field)) {
       field.filled = ReadRule(options.GetExtension(v1::host_out).filled());
@@ -245,15 +265,31 @@ class ApiReader {
     const auto rule_or = [&](const std::string& text, const std::string& fallback) {
       return ReadRule(text.empty() ? fallback : text);
     };
-    operation.bulk = {.field = NeedField(operation, field.name()),
-                      .device = NeedField(operation, bulk.device()),
-                      .asynchronous = NeedField(operation, "asynchronous"),
-                      .stream = NeedField(operation, "stream"),
-                      .width = ReadRule(bulk.width()),
-                      .height = rule_or(bulk.height(), "1"),
-                      .host_pitch = rule_or(bulk.host_pitch(), bulk.width()),
-                      .device_pitch = rule_or(bulk.device_pitch(), bulk.width()),
-                      .failed_status = bulk.failed_status()};
+    operation.bulk = {
+        .field = NeedField(operation, field.name()),
+        .device = NeedField(operation, bulk.device()),
+        .asynchronous = NeedField(operation, "asynchronous"),
+        .stream = NeedField(operation, "stream"),
+        .width = ReadRule(bulk.width()),
+        .height = rule_or(bulk.height(), "1"),
+        .host_pitch = rule_or(bulk.host_pitch(), bulk.width()),
+        .device_pitch = rule_or(bulk.device_pitch(), bulk.width()),
+        .failed_status = bulk.failed_status(),
+        .depth = rule_or(bulk.depth(), "1"),
+        .host_rows = rule_or(bulk.host_rows(), bulk.height().empty() ? "1" : bulk.height()),
+        .region = bulk.region()};
+  }
+
+  void ReadParameter(const std::vector<std::string>& words, const Operation& operation,
+                     Function& function) {
+    const std::string& name = words.back();
+    if (words.size() == 1) return function.arguments.push_back({name, NeedField(operation, name)});
+    const size_t before = function.arguments.size();
+    for (int i = 0; i < static_cast<int>(operation.fields.size()); ++i) {
+      if (operation.fields[i].part.parameter == name)
+        function.arguments.push_back({name, i, words[0]});
+    }
+    if (function.arguments.size() == before) Fail(absl::StrCat("no field is a part of ", name));
   }
 
   void ReadFamily(const v1::Operation& options, const v1::Function& family, Operation& operation) {
@@ -265,7 +301,7 @@ class ApiReader {
     base.java_suffix = family.java_suffix();
     for (const std::string& name :
          SplitList(family.arguments().empty() ? options.arguments() : family.arguments())) {
-      base.arguments.push_back({name, NeedField(operation, name)});
+      ReadParameter(SplitList(name, ' '), operation, base);
     }
     for (const std::string& assignment : SplitList(family.fixed())) {
       const std::vector<std::string> sides = SplitList(assignment, '=');

@@ -49,11 +49,13 @@ template <typename R, typename... Parameters>
 class CFunction<R(Parameters...)> {
  public:
   using Result = R;
+  using Pointer = R (*)(Parameters...);
   template <size_t I>
   using Parameter = std::tuple_element_t<I, std::tuple<Parameters...>>;
 
   // Whether the parameters are what `letters` say: i and l for integers of 32 and 64 bits, f for
-  // float, d for double, 4 and 8 for pointers to so many bytes, p for any pointer.
+  // float, d for double, 4 and 8 for pointers to so many bytes, p for any pointer, h for a handle,
+  // and s for a struct or a pointer to one.
   static constexpr bool Accepts(std::string_view letters) {
     [[maybe_unused]] size_t i = 0;
     return letters.size() == sizeof...(Parameters) && (Is<Parameters>(letters[i++]) && ...);
@@ -63,8 +65,7 @@ class CFunction<R(Parameters...)> {
   static bool Call(void* function, const uint64_t* slots, uint64_t* result) {
     return [&]<size_t... I>(std::index_sequence<I...>) {
       if (((ToSlot(FromSlot<Parameters>(slots[I])) != slots[I]) || ...)) return false;
-      *result = ToSlot(
-          reinterpret_cast<R (*)(Parameters...)>(function)(FromSlot<Parameters>(slots[I])...));
+      *result = ToSlot(reinterpret_cast<Pointer>(function)(FromSlot<Parameters>(slots[I])...));
       return true;
     }(std::index_sequence_for<Parameters...>());
   }
@@ -72,6 +73,9 @@ class CFunction<R(Parameters...)> {
  private:
   template <typename T>
   static constexpr bool Is(char letter) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
+    if (letter == 'h') return std::is_scalar_v<T> && sizeof(T) == 8;
+    if (letter == 's') return !std::is_scalar_v<std::remove_pointer_t<T>>;
     if constexpr (std::is_pointer_v<T>) {
       using Target = std::remove_pointer_t<T>;
       if constexpr (std::is_scalar_v<Target>) {

@@ -18,6 +18,9 @@ namespace gpuwire::wire {
 
 // One field of a message. A Scalar has its device address in `number` or its value in `bytes`.
 struct Value {
+  // Tells an empty message from one that was left out.
+  bool present() const { return bytes.data() != nullptr; }
+
   uint64_t number = 0;
   std::string_view bytes = {};  // Points into the message.
 };

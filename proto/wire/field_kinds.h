@@ -53,6 +53,8 @@ enum class Role : uint8_t {
   kDownload,
   kReturned,
   kOverwrites,  // The new bytes of the request's scalar of the same name.
+  // In requests again.
+  kInput,  // One struct or string.
 };
 
 constexpr uint32_t RoleBit(Role role) { return 1U << static_cast<int>(role); }

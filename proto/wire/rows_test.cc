@@ -9,18 +9,20 @@
 namespace gpuwire::wire {
 namespace {
 
-void CheckPacking(const Rows& rows, int width, int height, int pitch, std::mt19937& random) {
+void CheckPacking(const Rows& rows, Box box, uint64_t pitch, uint64_t slice, std::mt19937& random) {
   std::string source(rows.extent(), '.');
   std::string expected;
-  for (int row = 0; row < height; ++row) {
-    for (int column = 0; column < width; ++column) {
-      expected += source[(row * pitch) + column] = static_cast<char>('a' + (random() % 26));
+  for (uint64_t i = 0; i < box.height * box.depth; ++i) {
+    const uint64_t row = (i / box.height * slice) + (i % box.height);
+    for (uint64_t column = 0; column < box.width; ++column) {
+      expected += source.at((row * pitch) + column) = static_cast<char>('a' + (random() % 26));
     }
   }
   std::string packed(rows.packed_size(), '?');
   std::string restored(rows.extent(), '.');
   for (uint64_t offset = 0, size = 0; offset < packed.size(); offset += size) {
-    size = std::min<uint64_t>(1 + (random() % 40), packed.size() - offset);
+    size =
+        std::min<uint64_t>(1 + (random() % (random() % 2 == 0 ? 40 : 400)), packed.size() - offset);
     rows.Pack(source.data(), offset, size, &packed[offset]);
     rows.Unpack(&packed[offset], offset, size, restored.data());
   }
@@ -34,9 +36,11 @@ TEST(Rows, AnyCutOfThePackedBytesRestoresTheRowsAndLeavesTheGaps) {
     const int width = static_cast<int>(random() % 12);
     const int height = static_cast<int>(random() % 12);
     const int pitch = width + static_cast<int>(random() % 3);
-    const std::optional<Rows> rows = Rows::Make(width, height, pitch);
+    const int depth = static_cast<int>(random() % 5);
+    const int slice = height + static_cast<int>(random() % 3);
+    const std::optional<Rows> rows = Rows::Make(width, height, pitch, depth, slice);
     if (!rows) FAIL() << width << " by " << height << " with pitch " << pitch;
-    CheckPacking(*rows, width, height, pitch, random);
+    CheckPacking(*rows, Box(width, height, depth), pitch, slice, random);
   }
 }
 
@@ -46,6 +50,8 @@ TEST(Rows, RefusesWhatCannotBeCopied) {
   EXPECT_FALSE(Rows::Make(8, 2, 7));
   EXPECT_FALSE(Rows::Make(INT64_MAX, 1, INT64_MAX));
   EXPECT_FALSE(Rows::Make(1, int64_t{1} << 32, int64_t{1} << 32));
+  EXPECT_FALSE(Rows::Make(8, 2, 8, 2, 1));
+  EXPECT_FALSE(Rows::Make(1, 1, 1, int64_t{1} << 32, int64_t{1} << 32));
   EXPECT_TRUE(Rows::Make(8, 0, 7));
 }
 

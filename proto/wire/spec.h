@@ -81,12 +81,14 @@ struct FieldSpec {
   Rule on_device = nullptr;
   Rule filled = nullptr;
   const StructSpec* c_struct = nullptr;
+  bool creates = false;  // With Role::kHandleOutput.
+  bool real_id = false;
   WireType wire_type = WireTypeOf(type, role == Role::kHostIn || role == Role::kHostOut);
 };
 
 struct BulkSpec {
   int field;   // The bytes.
-  int device;  // The device address: a Role::kSpans field without a size rule.
+  int device;  // The device address: a Role::kSpans field, with a size rule only if `region`.
   int asynchronous;
   int stream;
   Rule width;
@@ -94,6 +96,9 @@ struct BulkSpec {
   Rule host_pitch;
   Rule device_pitch;
   int failed_status;
+  Rule depth;
+  Rule host_rows;
+  bool region;
 };
 
 struct RefusalSpec {

@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "cuda_runtime_api.h"
+#include "common/cuda_api.h"
 
 // The functions that the worker calls on its own account. Every backend must have them.
 #define GPUWIRE_CORE_FUNCTIONS(X) \
+  X(cudaArrayGetInfo)             \
   X(cudaDeviceGetAttribute)       \
   X(cudaDeviceReset)              \
   X(cudaDeviceSynchronize)        \
@@ -40,7 +41,17 @@
   X(cudaMemRangeGetAttribute)     \
   X(cudaMemcpy)                   \
   X(cudaMemcpy2D)                 \
+  X(cudaMemcpy2DArrayToArray)     \
   X(cudaMemcpy2DAsync)            \
+  X(cudaMemcpy2DFromArray)        \
+  X(cudaMemcpy2DFromArrayAsync)   \
+  X(cudaMemcpy2DToArray)          \
+  X(cudaMemcpy2DToArrayAsync)     \
+  X(cudaMemcpy3D)                 \
+  X(cudaMemcpy3DAsync)            \
+  X(cudaMemcpy3DPeer)             \
+  X(cudaMemcpy3DPeerAsync)        \
+  X(cudaMemcpyArrayToArray)       \
   X(cudaMemcpyAsync)              \
   X(cudaSetDevice)                \
   X(cudaStreamAddCallback)        \

@@ -85,12 +85,13 @@ Outcome Invocation::FindHandles() {
                     StrCat(field.name, ": the id ", id, " is reserved or in use"));
     }
     if (!wire::NamesLiveHandle(field.role) || wire::IsPredefinedHandle(field.kind, id)) continue;
-    objects_[i] = session_.objects.Find(id);
+    objects_[i] = session_.objects.Find(field.real_id ? TableId(field.kind, id) : id);
     if (objects_[i] != nullptr && objects_[i]->kind == field.kind) {
       AddHold(objects_[i].get(), field.role == Role::kChanges);
       continue;
     }
-    return Refuse(Failure::kInvalidHandle,
+    // To CUDA, a texture or a surface is a number.
+    return Refuse(field.real_id ? Failure::kInvalidValue : Failure::kInvalidHandle,
                   StrCat(field.name, " (0x", absl::Hex(id), ") is not a live ",
                          wire::HandleKindName(field.kind), " handle: ",
                          objects_[i] == nullptr

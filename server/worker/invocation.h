@@ -65,6 +65,8 @@ class Invocation final : public wire::RuleInputs {
   const absl::InlinedVector<uint64_t, 8>& extents() const { return extents_; }
   std::string& response() { return response_; }
   Effects& effects() { return effects_; }
+  // What the object that the call creates will keep until it has been destroyed.
+  std::shared_ptr<void>& attachment() { return attachment_; }
 
   // For the code that runs operations.
   SessionState& session() const { return session_; }
@@ -125,6 +127,7 @@ class Invocation final : public wire::RuleInputs {
   absl::InlinedVector<uint64_t, 8> extents_;
   std::string response_;
   Effects effects_;
+  std::shared_ptr<void> attachment_;
 };
 
 // Whether a call is a synchronise, or brings results of queued work to the host.

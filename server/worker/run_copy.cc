@@ -6,7 +6,7 @@
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/rows.h"
-#include "server/worker/invocation.h"
+#include "server/worker/region.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -15,21 +15,19 @@ using absl::StrCat;
 
 class Copy {
  public:
-  Copy(Invocation& invocation, wire::Rows rows)
+  Copy(Invocation& invocation, const Region& device, wire::Box box)
       : invocation_(invocation),
         backend_(invocation.session().backend),
         bulk_(*invocation.operation().bulk),
         field_(invocation.operation().fields[bulk_.field]),
-        rows_(rows),
-        device_(wire::FromSlot<char*>(invocation.value(bulk_.device).number)),
-        asynchronous_(invocation.value(bulk_.asynchronous).number != 0 ||
-                      invocation.envelope().mirror != 0),
-        stream_(invocation.value(bulk_.asynchronous).number != 0
-                    ? static_cast<cudaStream_t>(invocation.native(bulk_.stream))
-                    : nullptr) {}
+        device_(device),
+        box_(box),
+        asynchronous_(invocation.value(bulk_.asynchronous).number != 0),
+        stream_(asynchronous_ ? static_cast<cudaStream_t>(invocation.native(bulk_.stream))
+                              : nullptr) {}
 
   Outcome Run() {
-    const uint64_t size = rows_.packed_size();
+    const uint64_t size = box_.width * box_.height * box_.depth;
     const Envelope& envelope = invocation_.envelope();
     Transfers& transfers = invocation_.session().transfers;
     const std::string_view inline_bytes = invocation_.value(bulk_.field).bytes;
@@ -62,11 +60,9 @@ class Copy {
 
   Outcome RunThroughMirror(const wire::Rows& host_rows) {
     return CopyThroughMirror(invocation_, host_rows, stream_, [&](char* host) {
-      rows_.ForEachPiece(0, rows_.packed_size(), [&](wire::Rows::Piece piece) {
-        field_.role == wire::Role::kUpload
-            ? Move(device_, rows_.pitch(), host, host_rows.pitch(), piece, cudaMemcpyDefault)
-            : Move(host, host_rows.pitch(), device_, rows_.pitch(), piece, cudaMemcpyDefault);
-      });
+      const Region mirror = {host, wire::EvaluateSize(bulk_.host_pitch, invocation_),
+                             wire::EvaluateSize(bulk_.host_rows, invocation_)};
+      if (!box_.empty()) Move({backend_, cudaMemcpyDefault, true, stream_}, device_, mirror, box_);
       return status_;
     });
   }
@@ -78,10 +74,7 @@ class Copy {
 
   bool Upload(uint64_t offset, std::string_view data) {
     const auto enqueue = [&](const char* bytes) {
-      rows_.ForEachPiece(offset, data.size(), [&](wire::Rows::Piece piece) {
-        Move(device_ + piece.pitched, rows_.pitch(), bytes + piece.packed, piece.width, piece,
-             cudaMemcpyHostToDevice);
-      });
+      MovePacked(offset, data.size(), const_cast<char*>(bytes), cudaMemcpyHostToDevice);
       return status_;
     };
     Staging& staging = invocation_.session().staging;
@@ -93,35 +86,30 @@ class Copy {
   // It waits for the stream first: see Staging::UploadPageable.
   bool Download(uint64_t offset, uint64_t size, char* data) {
     status_ = backend_.cudaStreamSynchronize(stream_);
-    rows_.ForEachPiece(offset, size, [&](wire::Rows::Piece piece) {
-      Move(data + piece.packed, piece.width, device_ + piece.pitched, rows_.pitch(), piece,
-           cudaMemcpyDeviceToHost);
-    });
+    MovePacked(offset, size, data, cudaMemcpyDeviceToHost);
     if (asynchronous_ && status_ == cudaSuccess) status_ = backend_.cudaStreamSynchronize(stream_);
     return status_ == cudaSuccess;
   }
 
-  void Move(void* to, size_t to_pitch, const void* from, size_t from_pitch, wire::Rows::Piece piece,
-            cudaMemcpyKind kind) {
+  void MovePacked(uint64_t offset, uint64_t size, char* packed, cudaMemcpyKind kind) {
+    box_.ForEachPiece(offset, size, [&](const wire::Box::Piece& piece) {
+      Move({backend_, kind, asynchronous_, stream_}, device_.At(piece),
+           {packed + piece.packed, piece.box.width, piece.box.height}, piece.box);
+    });
+  }
+
+  void Move(const Mover& mover, const Region& device, const Region& host, const wire::Box& box) {
     if (status_ != cudaSuccess) return;
-    if (piece.height == 1) {
-      status_ = asynchronous_ ? backend_.cudaMemcpyAsync(to, from, piece.width, kind, stream_)
-                              : backend_.cudaMemcpy(to, from, piece.width, kind);
-    } else if (asynchronous_) {
-      status_ = backend_.cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, piece.width,
-                                           piece.height, kind, stream_);
-    } else {
-      status_ =
-          backend_.cudaMemcpy2D(to, to_pitch, from, from_pitch, piece.width, piece.height, kind);
-    }
+    status_ = field_.role == wire::Role::kUpload ? mover.Move(device, host, box)
+                                                 : mover.Move(host, device, box);
   }
 
   Invocation& invocation_;
   const Backend& backend_;
   const wire::BulkSpec& bulk_;
   const wire::FieldSpec& field_;
-  const wire::Rows rows_;
-  char* const device_;
+  const Region device_;
+  const wire::Box box_;
   const bool asynchronous_;
   cudaStream_t stream_;
   cudaError_t status_ = cudaSuccess;
@@ -131,14 +119,25 @@ class Copy {
 
 Outcome RunCopy(Invocation& invocation) {
   const wire::BulkSpec& bulk = *invocation.operation().bulk;
-  const std::optional<wire::Rows> rows = wire::Rows::OnDevice(bulk, invocation);
   const std::optional<wire::Rows> host_rows = wire::Rows::OnHost(bulk, invocation);
-  if (!rows || !host_rows) {
-    return {invocation.operation().BadRangeStatus(),
-            "a size is negative or beyond any memory, or a leading dimension is too small"};
+  if (!host_rows || !wire::Rows::OnDevice(bulk, invocation)) {
+    return {
+        invocation.operation().BadRangeStatus(),
+        "a size is negative or beyond any memory, or a pitch or leading dimension is too small"};
   }
-  Copy copy(invocation, *rows);
-  return invocation.envelope().mirror != 0 ? copy.RunThroughMirror(*host_rows) : copy.Run();
+  wire::Box box = wire::Box::Of(bulk, invocation);
+  Region device = {wire::FromSlot<char*>(invocation.value(bulk.device).number),
+                   wire::EvaluateSize(bulk.device_pitch, invocation), box.height};
+  if (bulk.region && !box.empty()) {
+    const char* side = invocation.operation().fields[bulk.device].name;
+    if (Outcome outcome = ReadRegion(invocation, side, box, device); !outcome.ok()) return outcome;
+  }
+  if (invocation.envelope().mirror != 0)
+    return Copy(invocation, device, box).RunThroughMirror(*host_rows);
+  // Without gaps on the device, each chunk is a single call.
+  if (device.array == nullptr && device.pitch == box.width && device.rows == box.height)
+    box = {host_rows->packed_size()};
+  return Copy(invocation, device, box).Run();
 }
 
 }  // namespace gpuwire::worker

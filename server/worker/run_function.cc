@@ -75,11 +75,25 @@ class FunctionCall {
       slots_[i] = value.number;
     } else if (field.role == Role::kScalar) {
       value.bytes.copy(cells_[i].bytes, sizeof(Cell));
+    } else if (field.role == Role::kInput) {
+      return BindInput(i);
     } else if (field.role == Role::kHostIn || field.role == Role::kHostOut ||
                field.c_struct != nullptr) {
       return BindArray(i);
     }
     return {};
+  }
+
+  Outcome BindInput(int i) {
+    const FieldSpec& field = operation_.fields[i];
+    const wire::Value& value = invocation_.value(i);
+    const bool text = field.c_struct == nullptr;
+    char* place = arrays_.emplace_back(text ? value.bytes.size() + 1 : field.c_struct->size).data();
+    slots_[i] = field.nullable && !value.present() ? 0 : ToSlot(place);
+    if (text) value.bytes.copy(place, value.bytes.size());
+    if (text || wire::DecodeStruct(*field.c_struct, value.bytes, place)) return {};
+    return invocation_.Refuse(Failure::kInvalidValue,
+                              StrCat(field.name, " is malformed, or has too long an array"));
   }
 
   Outcome BindArray(int i) {
@@ -144,6 +158,7 @@ class FunctionCall {
   }
 
   Outcome Destroy(int i) {
+    if (invocation_.object(i)->is_piece) return {};  // As in CUDA.
     invocation_.Unlock();
     const std::shared_ptr<Object> object = invocation_.TakeObject(i);
     if (!session_.objects.Remove(*object)) {
@@ -165,17 +180,40 @@ class FunctionCall {
     const FieldSpec& field = operation_.fields[i];
     uint64_t& number = invocation_.value(i).number;
     if (field.role == Role::kCreates) {
-      session_.objects.Insert(std::make_shared<Object>(
-          field.kind, number, FromSlot<void*>(Stored(i)), invocation_.envelope().device));
+      session_.objects.Insert(NewObject(i, number));
     } else if (field.role == Role::kChanges && invocation_.object(i) != nullptr) {
       RecordChange(*invocation_.object(i), field.setting);
     } else if (field.role == Role::kOutput || field.role == Role::kAllocates) {
       number = Stored(i);
     } else if (field.role == Role::kHandleOutput) {
-      number = IdOf(field.kind, Stored(i));
+      number = field.creates ? Name(i) : IdOf(field.kind, Stored(i));
     } else if (field.role == Role::kReturned) {
       number = result_;
     }
+  }
+
+  std::shared_ptr<Object> NewObject(int i, uint64_t id) {
+    auto object = std::make_shared<Object>(
+        operation_.fields[i].kind, id, FromSlot<void*>(Stored(i)), invocation_.envelope().device);
+    object->attachment = std::move(invocation_.attachment());
+    return object;
+  }
+
+  // Keeps a new object whose id the client has not picked, and gives that id.
+  uint64_t Name(int i) {
+    const FieldSpec& field = operation_.fields[i];
+    if (!field.real_id) {
+      const std::shared_ptr<Object>& whole = invocation_.object(operation_.Find(Role::kUses));
+      return whole == nullptr
+                 ? 0
+                 : session_.objects.InsertPiece(whole, field.kind, FromSlot<void*>(Stored(i)));
+    }
+    const std::shared_ptr<Object> object = NewObject(i, TableId(field.kind, Stored(i)));
+    for (int j = 0; j < field_count(); ++j) {
+      if (invocation_.object(j) != nullptr) object->references[j].object = invocation_.object(j);
+    }
+    session_.objects.Insert(object);
+    return Stored(i);
   }
 
   void RecordChange(Object& object, int setting) {
@@ -216,6 +254,8 @@ class FunctionCall {
       for (uint64_t j = 0; j < count; ++j, array += field.c_struct->size) {
         wire::AppendBytes(response, field.number, wire::EncodeStruct(*field.c_struct, array));
       }
+    } else if (field.role == Role::kHostOut && field.type == wire::Type::kBytes) {
+      wire::AppendBytes(response, field.number, {array, strnlen(array, count)});
     } else if (field.role == Role::kHostOut) {
       wire::AppendArray(response, field.number, field.type, array, count);
     } else if (field.role == Role::kOverwrites) {

@@ -3,23 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "tests/conformance/support.h"
+#include "tests/conformance/volume.h"
 
 namespace gpuwire::conformance {
 namespace {
 
-using Bytes = std::vector<unsigned char>;
 using Memory = DeviceTest;
-
-Bytes RandomBytes(size_t count) {
-  // A prime period, so that no misplaced chunk goes unseen.
-  const Values period = Random(251);
-  Bytes bytes(count);
-  for (size_t i = 0; i < count; ++i) {
-    bytes[i] = static_cast<unsigned char>((period[i % period.size()] + 1) * 128);
-  }
-  return bytes;
-}
 
 TEST_F(Memory, AllocationsAreAlignedAndFreedOnce) {
   for (const size_t size : {1, 1000, 3 << 20}) {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "server/backend/cpu/memory_pool.h"
-#include "server/backend/cpu/runtime.h"
+#include "server/backend/cpu/copy.h"
+#include "server/backend/cpu/device.h"
 
 namespace gpuwire::cpu {
 namespace {
@@ -15,42 +15,37 @@ namespace {
 constexpr size_t kMaxStagedBytes = size_t{64} << 10;
 
 enum class Place : uint8_t { kPageable, kPinned, kDevice };
-enum class Mode : uint8_t { kSynchronous, kAsynchronous };
 
-struct Rows {
-  void* to;
-  size_t to_pitch;
-  const void* from;
-  size_t from_pitch;
-  size_t width;
-  size_t height;
-
-  void Copy() const {
-    for (size_t row = 0; row < height; ++row) {
-      std::memmove(static_cast<std::byte*>(to) + row * to_pitch,
-                   static_cast<const std::byte*>(from) + row * from_pitch, width);
-    }
+template <typename Visitor>
+void ForEachRow(const cudaExtent& box, const Visitor& visit) {
+  for (size_t z = 0; z < box.depth; ++z) {
+    for (size_t y = 0; y < box.height; ++y) visit(y, z);
   }
-};
+}
 
-// Finds where `height` rows lie, and checks them against their allocation.
-cudaError_t Locate(const void* start, size_t pitch, size_t width, size_t height, bool needs_device,
-                   Place& place) {
-  if (start == nullptr) return InvalidValue("a pointer is null");
-  if (width > pitch) {
-    return Fail(height == 1 ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue,
-                "the width exceeds a pitch");
+void CopyRows(const Side& to, const Side& from, const cudaExtent& box) {
+  ForEachRow(box,
+             [&](size_t y, size_t z) { std::memmove(to.Row(y, z), from.Row(y, z), box.width); });
+}
+
+bool IsEmpty(const cudaExtent& box) { return box.width == 0 || box.height == 0 || box.depth == 0; }
+
+// Finds where a box lies, and checks it against its allocation.
+cudaError_t Locate(const Side& side, const cudaExtent& box, bool needs_device, Place& place) {
+  if (side.start == nullptr) return InvalidValue("a pointer is null");
+  if ((box.width > side.pitch && (box.height > 1 || box.depth > 1)) ||
+      (box.height > side.rows && box.depth > 1)) {
+    return Fail(cudaErrorInvalidPitchValue, "rows or slices overlap");
   }
   size_t span = 0;
-  if (__builtin_mul_overflow(height - 1, pitch, &span) ||
-      __builtin_add_overflow(span, width, &span)) {
+  if (!Offset(side, box.width, box.height - 1, box.depth - 1, span)) {
     return InvalidValue("the range does not fit the address space");
   }
   place = Place::kDevice;
-  size_t room = MemoryPool::Device().RoomAt(start);
+  size_t room = MemoryPool::Device().RoomAt(side.start);
   if (room == 0) {
     place = Place::kPinned;
-    room = MemoryPool::Pinned().RoomAt(start);
+    room = MemoryPool::Pinned().RoomAt(side.start);
   }
   if (room == 0) {
     place = Place::kPageable;
@@ -59,84 +54,131 @@ cudaError_t Locate(const void* start, size_t pitch, size_t width, size_t height,
   return span <= room ? cudaSuccess : InvalidValue("the range leaves its allocation");
 }
 
-void EnqueueStaged(const StreamRef& stream, Rows rows) {
-  std::vector<std::byte> staged(rows.width * rows.height);
-  Rows{staged.data(), rows.width, rows.from, rows.from_pitch, rows.width, rows.height}.Copy();
-  Enqueue(stream, [rows, staged = std::move(staged)] {
-    Rows{rows.to, rows.to_pitch, staged.data(), rows.width, rows.width, rows.height}.Copy();
+void EnqueueStaged(const StreamRef& stream, const Side& to, const Side& from,
+                   const cudaExtent& box) {
+  std::vector<std::byte> staged(box.width * box.height * box.depth);
+  CopyRows({staged.data(), box.width, box.height}, from, box);
+  Enqueue(stream, [to, box, staged = std::move(staged)] {
+    CopyRows(to, {staged.data(), box.width, box.height}, box);
   });
 }
 
-cudaError_t Copy(const Rows& rows, cudaMemcpyKind kind, cudaStream_t handle, Mode mode) {
-  return WithStream(handle, [&](const StreamRef& stream) {
-    if (rows.width == 0 || rows.height == 0) return cudaSuccess;
+cudaError_t Set(const Side& to, int value, const cudaExtent& box, Queue queue) {
+  return WithStream(queue.value_or(nullptr), [&](const StreamRef& stream) {
+    if (IsEmpty(box)) return cudaSuccess;
+    if (box.height > to.rows) return InvalidValue("the height exceeds ysize");
+    Place place{};
+    // Whatever the reason, CUDA has a single status for it.
+    if (Locate(to, box, /*needs_device=*/true, place) != cudaSuccess) return cudaErrorInvalidValue;
+    const Marker done = Enqueue(stream, [=] {
+      ForEachRow(box, [&](size_t y, size_t z) { std::memset(to.Row(y, z), value, box.width); });
+    });
+    return !queue && place == Place::kPinned ? Wait({done}) : cudaSuccess;
+  });
+}
+
+cudaError_t CopyPeer(void* to, int to_device, const void* from, int from_device, size_t count,
+                     Queue queue) {
+  if (count != 0) GPUWIRE_CPU_TRY(CheckPeers(to_device, from_device));
+  return Copy({to, count}, {from, count}, {count, 1, 1}, cudaMemcpyDeviceToDevice, queue);
+}
+
+}  // namespace
+
+bool Offset(const Side& side, size_t x, size_t y, size_t z, size_t& offset) {
+  return !__builtin_mul_overflow(z, side.rows, &offset) &&
+         !__builtin_add_overflow(offset, y, &offset) &&
+         !__builtin_mul_overflow(offset, side.pitch, &offset) &&
+         !__builtin_add_overflow(offset, x, &offset);
+}
+
+cudaError_t CheckPeers(int to, int from) {
+  return Guarded([&] { return CheckDevice(to != 0 ? to : from); });
+}
+
+cudaError_t Copy(const Side& target, const Side& source, const cudaExtent& box, cudaMemcpyKind kind,
+                 Queue queue) {
+  return WithStream(queue.value_or(nullptr), [&](const StreamRef& stream) {
+    if (IsEmpty(box)) return cudaSuccess;
     if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
       return Fail(cudaErrorInvalidMemcpyDirection, "the kind is not a cudaMemcpyKind");
     }
     const bool both = kind == cudaMemcpyDeviceToDevice;
     Place to{};
     Place from{};
-    GPUWIRE_CPU_TRY(Locate(rows.to, rows.to_pitch, rows.width, rows.height,
-                           both || kind == cudaMemcpyHostToDevice, to));
-    GPUWIRE_CPU_TRY(Locate(rows.from, rows.from_pitch, rows.width, rows.height,
-                           both || kind == cudaMemcpyDeviceToHost, from));
+    GPUWIRE_CPU_TRY(Locate(target, box, both || kind == cudaMemcpyHostToDevice, to));
+    GPUWIRE_CPU_TRY(Locate(source, box, both || kind == cudaMemcpyDeviceToHost, from));
 
     const auto between = [&](Place a, Place b) {
       return (from == a && to == b) || (from == b && to == a);
     };
-    const bool may_return = mode == Mode::kAsynchronous;
-    if (may_return && from == Place::kPageable && to == Place::kDevice &&
-        rows.width * rows.height <= kMaxStagedBytes) {
-      EnqueueStaged(stream, rows);
+    if (queue && from == Place::kPageable && to == Place::kDevice &&
+        box.width * box.height * box.depth <= kMaxStagedBytes) {
+      EnqueueStaged(stream, target, source, box);
       return cudaSuccess;
     }
-    const Marker copied = Enqueue(stream, [rows] { rows.Copy(); });
+    const Marker copied = Enqueue(stream, [=] { CopyRows(target, source, box); });
     if (between(Place::kDevice, Place::kDevice)) return cudaSuccess;
-    if (may_return && between(Place::kDevice, Place::kPinned)) return cudaSuccess;
+    if (queue && between(Place::kDevice, Place::kPinned)) return cudaSuccess;
     return Wait({copied});
   });
 }
 
-cudaError_t Set(void* to, int value, size_t count, cudaStream_t handle, Mode mode) {
-  return WithStream(handle, [&](const StreamRef& stream) {
-    if (count == 0) return cudaSuccess;
-    Place place{};
-    GPUWIRE_CPU_TRY(Locate(to, count, count, 1, /*needs_device=*/true, place));
-    const Marker done = Enqueue(stream, [=] { std::memset(to, value, count); });
-    return mode == Mode::kSynchronous && place == Place::kPinned ? Wait({done}) : cudaSuccess;
-  });
-}
-
-}  // namespace
-
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t count, cudaMemcpyKind kind) {
-  return cudaMemcpy2D(to, count, from, count, count, 1, kind);
+  return Copy({to, count}, {from, count}, {count, 1, 1}, kind, kNow);
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t count, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return cudaMemcpy2DAsync(to, count, from, count, count, 1, kind, stream);
+  return Copy({to, count}, {from, count}, {count, 1, 1}, kind, stream);
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t count) {
+  return CopyPeer(to, to_device, from, from_device, count, kNow);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t count, cudaStream_t stream) {
+  return CopyPeer(to, to_device, from, from_device, count, stream);
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
-  return Copy({to, to_pitch, from, from_pitch, width, height}, kind, nullptr, Mode::kSynchronous);
+  return Copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind, kNow);
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
-  return Copy({to, to_pitch, from, from_pitch, width, height}, kind, stream, Mode::kAsynchronous);
+  return Copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind, stream);
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t count) {
-  return Set(to, value, count, nullptr, Mode::kSynchronous);
+  return Set({to, count, 1}, value, {count, 1, 1}, kNow);
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t count, cudaStream_t stream) {
-  return Set(to, value, count, stream, Mode::kAsynchronous);
+  return Set({to, count, 1}, value, {count, 1, 1}, stream);
+}
+
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
+  return Set({to, pitch, height}, value, {width, height, 1}, kNow);
+}
+
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
+  return Set({to, pitch, height}, value, {width, height, 1}, stream);
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent box) {
+  return Set({to.ptr, to.pitch, to.ysize}, value, box, kNow);
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent box, cudaStream_t stream) {
+  return Set({to.ptr, to.pitch, to.ysize}, value, box, stream);
 }
 
 }  // extern "C"

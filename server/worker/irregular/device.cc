@@ -7,6 +7,17 @@
 
 namespace gpuwire::worker {
 
+// A client's pageable memory is out of the device's reach, whatever the worker's is.
+Outcome HandleDeviceGetAttribute(Invocation& invocation) {
+  Outcome outcome = RunFunction(invocation);
+  const uint64_t attribute = invocation.number("attr");
+  if (attribute == cudaDevAttrPageableMemoryAccess ||
+      attribute == cudaDevAttrPageableMemoryAccessUsesHostPageTables) {
+    invocation.response().clear();
+  }
+  return outcome;
+}
+
 Outcome HandleGetDeviceProperties(Invocation& invocation) {
   const Backend& backend = invocation.session().backend;
   const wire::FieldSpec& field = invocation.operation().response()[0];
@@ -15,6 +26,8 @@ Outcome HandleGetDeviceProperties(Invocation& invocation) {
   const cudaError_t status = backend.cudaGetDeviceProperties(&properties, device);
   if (status != cudaSuccess) return invocation.FromBackend(status);
 
+  properties.pageableMemoryAccess = 0;
+  properties.pageableMemoryAccessUsesHostPageTables = 0;
   std::string message = wire::EncodeStruct(*field.c_struct, &properties);
   for (const wire::MemberSpec& member : field.c_struct->members) {
     if (member.device_attribute == 0) continue;

@@ -12,7 +12,7 @@ final class Bulk {
   final boolean isDownload;
   private final HostMemory memory;
   private final long width;
-  private final long pitch;
+  private final Rows rows;
 
   /** The rows must be ones that can be copied. */
   Bulk(Pointer pointer, String name, Rows rows, boolean isDownload) throws Refusal {
@@ -25,7 +25,7 @@ final class Bulk {
             : HostMemory.forReading(pointer, name, rows.span());
     // Rows without gaps move as one.
     this.width = rows.span() == size ? size : rows.width();
-    this.pitch = rows.pitch();
+    this.rows = rows;
   }
 
   /** Stores part of {@code bytes} at a packed offset for a download, and fills it for an upload. */
@@ -34,7 +34,7 @@ final class Bulk {
       long row = (offset + done) / width;
       long column = (offset + done) % width;
       int count = (int) Math.min(length - done, width - column);
-      memory.move(row * pitch + column, bytes, at + done, count, isDownload);
+      memory.move(rows.start(row) + column, bytes, at + done, count, isDownload);
       done += count;
     }
   }

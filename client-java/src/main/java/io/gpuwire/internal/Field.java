@@ -19,4 +19,4 @@ public record Field(
     boolean unshaped,
     boolean selectsDevice,
     boolean nullable,
-    StructReader struct) {}
+    StructCodec struct) {}

@@ -25,6 +25,8 @@ public final class Invocation {
   /** Null, or what runs with a cudaError when the stream gets to the call. */
   IntConsumer callback;
 
+  private Runnable onSuccess;
+
   Invocation(Library library, Operation operation, String function) {
     this.library = library;
     this.operation = operation;
@@ -67,6 +69,14 @@ public final class Invocation {
     return this;
   }
 
+  /**
+   * Has the results in a struct's parts stored, once they are in the objects that stood for them.
+   */
+  public Invocation onSuccess(Runnable store) {
+    onSuccess = store;
+    return this;
+  }
+
   /** Runs the call and reports its status. */
   public int status() {
     return library.report(run());
@@ -84,6 +94,8 @@ public final class Invocation {
     Result result = attempt();
     if (!result.succeeded()) {
       Outputs.storeFailure(this);
+    } else if (onSuccess != null) {
+      onSuccess.run();
     }
     return result;
   }

@@ -55,7 +55,7 @@ public abstract class Operation {
 
   /** How a copy's bytes lie in host memory. */
   protected Rows rows(RuleInputs in) {
-    return new Rows(0, 0, 0);
+    return new Rows(0, 0, 0, 0, 0);
   }
 
   /** The status of a copy that fails, if the library has a single one for that. Else zero. */

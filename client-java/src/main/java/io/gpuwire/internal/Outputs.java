@@ -22,7 +22,7 @@ final class Outputs {
     if (call.objects[field] == null) {
       throw new Refusal(call.names[field] + " is null");
     }
-    if (spec.role() == Role.OUTPUT && spec.struct() == null) {
+    if (spec.role() == Role.OUTPUT && call.objects[field].getClass().isArray()) {
       requireElements(call, field, 1);
     }
   }
@@ -74,7 +74,9 @@ final class Outputs {
   }
 
   private static void storeOne(Field field, Message response, Object target) {
-    if (field.struct() == null) {
+    if (target instanceof NativePointerObject pointer) {
+      PointerAccess.setAddress(pointer, response.value(field.number()).bits);
+    } else if (field.struct() == null) {
       NumberArrays.set(target, 0, response.number(field.number(), field.type()));
     } else {
       field.struct().read(response.message(field.number()), target);
@@ -83,6 +85,11 @@ final class Outputs {
 
   private static void storeArray(Invocation call, int index, Message response) throws Refusal {
     Field field = call.operation.fields[index];
+    if (call.objects[index] instanceof String[] texts) {
+      requireElements(call, index, 1);
+      texts[0] = response.value(field.number()).asString();
+      return;
+    }
     if (field.struct() == null) {
       requireElements(call, index, response.numbers(field.number(), field.type()).size());
       response.copyNumbers(field.number(), field.type(), call.objects[index]);

@@ -52,6 +52,7 @@ final class Request implements RuleInputs {
         case SPANS, FREES -> writer.number(i, addAddress(i));
         case SCALAR -> addScalar(i);
         case HOST_IN -> addArray(i);
+        case INPUT -> addInput(i);
         case UPLOAD, DOWNLOAD -> addBulk(i, inlineBytes);
         case OVERWRITES -> addResult(call.operation.overwritten(i));
         default -> Outputs.checkRoom(call, i);
@@ -182,6 +183,26 @@ final class Request implements RuleInputs {
       words.add(elements[i]);
     }
     writer.packed(field, elements);
+  }
+
+  private void addInput(int field) throws Refusal {
+    Object value = call.objects[field];
+    if (value == null) {
+      if (!fields[field].nullable()) {
+        throw new Refusal(call.names[field] + " is null");
+      }
+      words.add(-1);
+      return;
+    }
+    ByteString bytes =
+        value instanceof String text
+            ? ByteString.copyFromUtf8(text)
+            : MessageWriter.encode(fields[field].struct(), value);
+    words.add(bytes.size());
+    for (byte one : bytes) {
+      words.add(one);
+    }
+    writer.delimited(field, bytes);
   }
 
   private void addBulk(int field, long inlineBytes) throws Refusal {

@@ -65,14 +65,19 @@ final class RequestWriter {
     payload(field, encode(FIELD_BYTES * elements.length, content));
   }
 
+  /** A struct or a string, which is there even if it is empty. */
+  void delimited(int field, ByteString payload) {
+    payloads[field] = payload;
+    payloadBytes += payload.size();
+  }
+
   ByteString finish() {
     return encode(FIELD_BYTES * numbers.length + payloadBytes, this::writeFields);
   }
 
   private void payload(int field, ByteString payload) {
     if (!payload.isEmpty()) {
-      payloads[field] = payload;
-      payloadBytes += payload.size();
+      delimited(field, payload);
     }
   }
 

@@ -20,5 +20,7 @@ public enum Role {
   HOST_OUT,
   DOWNLOAD,
   RETURNED,
-  OVERWRITES
+  OVERWRITES,
+  // In requests again.
+  INPUT
 }
