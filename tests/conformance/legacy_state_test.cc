@@ -63,6 +63,7 @@ TEST_F(LegacyTest, OtherFunctionsLeaveTheStatusAlone) {
 }
 
 TEST_F(LegacyTest, DeviceResetEndsTheHandleAndItsStatus) {
+  if (!InOwnProcess()) return;
   ExpectWorks();
   Fail();
   EXPECT_OK(cudaDeviceReset());
