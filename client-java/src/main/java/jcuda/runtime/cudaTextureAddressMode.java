@@ -7,6 +7,10 @@ public class cudaTextureAddressMode {
   public static final int cudaAddressModeWrap = 0;
   public static final int cudaAddressModeClamp = 1;
 
+  // CUDA has these two, which JCuda lacks.
+  public static final int cudaAddressModeMirror = 2;
+  public static final int cudaAddressModeBorder = 3;
+
   private cudaTextureAddressMode() {}
 
   public static String stringFor(int value) {
