@@ -80,12 +80,18 @@ void OnCpuOnly(const std::function<void()>& body) {
 bool InOwnProcess() {
   if (std::getenv("GPUWIRE_TEST_IN_PROCESS") != nullptr) return true;
   std::string words[] = {
-      "env", "GPUWIRE_TEST_IN_PROCESS=1", std::filesystem::read_symlink("/proc/self/exe"),
+      "env",
+      "--unset=GTEST_TOTAL_SHARDS",
+      "--unset=GTEST_SHARD_INDEX",
+      "GPUWIRE_TEST_IN_PROCESS=1",
+      std::filesystem::read_symlink("/proc/self/exe"),
       "--gtest_filter=" + FullName(*testing::UnitTest::GetInstance()->current_test_info())};
-  char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
   pid_t child = 0;
   int status = -1;
-  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments, environ) == 0)
+  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0)
     waitpid(child, &status, 0);
   EXPECT_EQ(status, 0) << "the test has failed in its own process";
   return false;

@@ -78,7 +78,7 @@ TEST_F(HugeCopyTest, ThreeGibibytesGoBothWaysAndTheGatewayDoesNotGrow) {
   std::cout << "The gateway's peak: " << small / kMiB << " MiB with 128 MiB, " << huge / kMiB
             << " MiB with 3 GiB\n";
   EXPECT_GT(small, 0);
-  EXPECT_LT(huge, small + (128 * kMiB));
+  EXPECT_LT(huge, small + (64 * kMiB));
 }
 
 }  // namespace

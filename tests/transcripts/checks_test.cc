@@ -19,6 +19,7 @@ constexpr char kRun[] = R"(1 = Suite.Test
 1 cublasScopy ?
 1 cublasGetError 0
 1 cudaSetDevice 101
+1 cudaPointerGetAttributes 0 1=02000000000000000000004d227f0000
 )";
 
 Transcript With(std::string_view old_text = "", std::string_view new_text = "") {
@@ -69,6 +70,8 @@ TEST(IdenticalTest, NamesTheTestAndTheCallThatDiffer) {
 TEST(IdenticalTest, ToleratesOnlyWhatVariesNativelyOrIsListed) {
   EXPECT_EQ(Identical(With("#aa", "#ac"), With("#aa", "#ab")), "");
   EXPECT_NE(Identical(With("1=10", "1=11"), With("2=20", "2=21")), "");
+  EXPECT_EQ(Identical(With("4d22", "4e22"), With("4d22", "4d23")), "");
+  EXPECT_NE(Identical(With("4d22", "4e22"), With("1=02", "1=01")), "");
   const char* const listed = "# Free memory.\nvaries * cudaMemGetInfo:1";
   EXPECT_EQ(Identical(With(), With("1=10", "1=11"), listed), "");
   EXPECT_NE(Identical(With(), With("2=20", "2=21"), listed), "");
@@ -77,7 +80,7 @@ TEST(IdenticalTest, ToleratesOnlyWhatVariesNativelyOrIsListed) {
 TEST(StatusesTest, RecordingIsCompact) {
   EXPECT_TRUE(MakeRecording(With()).ends_with(
       "\nSuite.Test cublasGetError cublasSaxpy:? cublasScopy cublasSscal_v2:0,7*2,1 cudaMemGetInfo "
-      "cudaSetDevice:101\n"));
+      "cudaPointerGetAttributes cudaSetDevice:101\n"));
 }
 
 TEST(StatusesTest, EveryChangeOfAStatusOrOfTheTestsFails) {

@@ -30,6 +30,18 @@ std::string ShowOutput(const std::string& output, const std::string& other) {
                 skipped == 0 ? "" : StrCat(" from byte ", skipped));
 }
 
+// Whether `actual` differs from `native` only in those words of eight bytes in which `again` does.
+// A struct may hold an address beside what must not vary.
+bool DiffersOnlyWith(std::string_view actual, std::string_view native, std::string_view again) {
+  if (actual.size() != native.size() || again.size() != native.size()) return again != native;
+  const size_t word = native.find('#') == std::string_view::npos ? 16 : native.size();
+  for (size_t at = native.find('=') + 1; at < native.size(); at += word) {
+    const std::string_view expected = native.substr(at, word);
+    if (actual.substr(at, word) != expected && again.substr(at, word) == expected) return false;
+  }
+  return true;
+}
+
 // The function whose results a download or a comparison most likely shows.
 std::string Source(const Calls& calls, size_t i) {
   for (size_t j = i + 1; j-- > 0;) {
@@ -69,7 +81,8 @@ struct Comparison {
         const std::string source = Source(native, i);
         const std::string where =
             source == native[i].function ? output : StrCat(output, " after ", source);
-        if (AgreeInStatus(native, again, i) && again[i].outputs[j] != expected) {
+        if (AgreeInStatus(native, again, i) &&
+            DiffersOnlyWith(actual, expected, again[i].outputs[j])) {
           ++tolerated[where + ", where the native runs differ"];
         } else if (exceptions.Excuses("varies", test, output) ||
                    exceptions.Excuses("varies", test, source + ":results")) {

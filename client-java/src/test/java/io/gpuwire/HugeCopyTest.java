@@ -38,7 +38,7 @@ class HugeCopyTest {
       long huge = peakBytesDuring(arguments[0], () -> copyBothWays(SIZE));
       System.out.printf(
           "The gateway's peak: %d MiB with 128 MiB, %d MiB with 3 GiB%n", small / MIB, huge / MIB);
-      assertTrue(small > 0 && huge < small + 128 * MIB);
+      assertTrue(small > 0 && huge < small + 64 * MIB);
     }
   }
 
