@@ -110,7 +110,7 @@ class StructsTest extends SessionFixture {
     resource.linear_devPtr = Pointer.to(new int[1]);
     resource.linear_desc = null;
     cudaTextureDesc sampling = new cudaTextureDesc();
-    sampling.addressMode[1] = cudaTextureAddressMode.cudaAddressModeBorder;
+    sampling.addressMode[1] = cudaTextureAddressMode.cudaAddressModeMirror;
     sampling.borderColor[3] = -0.5f;
     sampling.maxMipmapLevelClamp = 2;
     cudaTextureObject texture = new cudaTextureObject();
