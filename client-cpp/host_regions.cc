@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "proto/wire/codec.h"
+
 namespace gpuwire::client {
 
 bool HostRegions::Add(const std::shared_ptr<HostRegion>& region) {
@@ -40,6 +42,19 @@ std::shared_ptr<HostRegion> HostRegions::AtMirror(uint64_t address) const {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<Mirrored>* found = by_mirror_.Find(address, 0);
   return found == nullptr ? nullptr : (*found)->region;
+}
+
+std::set<std::shared_ptr<HostRegion>> HostRegions::NamedIn(std::string_view table) const {
+  std::set<std::shared_ptr<HostRegion>> named;
+  for (; table.size() >= sizeof(uint64_t); table.remove_prefix(sizeof(uint64_t))) {
+    const uint64_t address = wire::LoadNumber(wire::Type::kUint64, table.data());
+    if (std::shared_ptr<HostRegion> region = AtMirror(address)) {
+      named.insert(std::move(region));
+    } else if (!IsDeviceAddress(address)) {
+      break;
+    }
+  }
+  return named;
 }
 
 uint64_t HostRegions::DeviceAddress(uint64_t address) const {

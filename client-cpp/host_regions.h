@@ -66,6 +66,9 @@ class HostRegions {
   // Null unless a region holds the address.
   std::shared_ptr<HostRegion> AtHost(uint64_t address) const;
   std::shared_ptr<HostRegion> AtMirror(uint64_t address) const;
+  // The regions whose mirrors `table` points into. It ends at the first word that is no device
+  // address, so other bytes cost little.
+  std::set<std::shared_ptr<HostRegion>> NamedIn(std::string_view table) const;
   // The address by which the device knows what a program passes as a device pointer.
   uint64_t DeviceAddress(uint64_t address) const;
 

@@ -6,6 +6,7 @@
 #include "client-cpp/chunk_link.h"
 #include "client_helpers.h"
 #include "common/cuda_api.h"
+#include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
 
@@ -49,6 +50,7 @@ Outcome HostSide::Plan(Stops::Callback callback) {
     }
   }
   if (outcome.ok() && !connection.mirror.regions.empty()) outcome = PlanOperands();
+  if (outcome.ok() && !connection.mirror.regions.empty()) outcome = ShareWhatATableNames();
   if (!outcome.ok()) return InOwnEnum(outcome);
   const std::optional<wire::Rows>& rows = request_.rows();
   return rows && rows->packed_size() != 0 ? PlanCopy(*rows) : Outcome();
@@ -62,6 +64,29 @@ Outcome HostSide::PlanOperands() {
     if (Outcome outcome = Share(caller_, *region); !outcome.ok()) return outcome;
     operands_.push_back({region, address - region->mirror->address, std::nullopt});
     places_.push_back(i);
+  }
+  return {};
+}
+
+// An upload may be a batch's table of pointers, and then the device may follow them.
+Outcome HostSide::ShareWhatATableNames() {
+  const std::optional<wire::Rows>& rows = request_.rows();
+  const int field = request_.operation().Find(Role::kUpload);
+  if (field < 0 || !rows || rows->extent() != rows->packed_size() ||
+      rows->extent() > wire::kInlineBytes || rows->extent() < sizeof(uint64_t)) {
+    return {};
+  }
+  Connection::Mirror& mirror = caller_.connection.mirror;
+  const uint64_t host = request_.slot(field);
+  const std::shared_ptr<HostRegion> source = mirror.regions.AtHost(host);
+  if (const std::scoped_lock lock(mirror.mutex);
+      request_.OverrunsDevice(mirror) ||
+      (source && rows->extent() > source->address + source->size - host)) {
+    return {};  // Its size is wrong, maybe for the host too.
+  }
+  for (const std::shared_ptr<HostRegion>& region :
+       mirror.regions.NamedIn({wire::FromSlot<const char*>(host), rows->extent()})) {
+    if (Outcome outcome = Share(caller_, *region); !outcome.ok()) return outcome;
   }
   return {};
 }

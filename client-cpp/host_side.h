@@ -39,6 +39,7 @@ class HostSide {
   bool IsBlockingCopy() const;
   Outcome InOwnEnum(Outcome outcome) const;
   Outcome PlanOperands();
+  Outcome ShareWhatATableNames();
   Outcome PlanCopy(const wire::Rows& rows);
 
   const Caller& caller_;

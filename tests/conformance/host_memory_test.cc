@@ -214,6 +214,25 @@ TEST_P(PinnedMemory, AttributesAndFlagsDescribeIt) {
 
 using HostMemory = DeviceTest;
 
+using PinnedBatch = StreamTest;
+
+TEST_F(PinnedBatch, ATableOnTheDeviceMayPointIntoIt) {
+  float* pinned = nullptr;
+  EXPECT_OK(cudaMallocHost(Out(pinned), 4 * sizeof(float)));
+  Write(pinned, {3, 4, 5, 6});
+  const DeviceArray a(false, {2});
+  const float* const members[] = {a.data(), pinned + 1, pinned + 2};
+  const DeviceMemory table(sizeof members);
+  EXPECT_OK(cudaMemcpy(table.data(), members, sizeof members, cudaMemcpyHostToDevice));
+  EXPECT_OK(cudaDeviceSynchronize());
+  const float one = 1;
+  EXPECT_OK(cublasSgemmBatched(blas_, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, table.data(), 1,
+                               table.data(8), 1, &one, table.data(16), 1, 1));
+  EXPECT_OK(cudaStreamSynchronize(stream_));
+  EXPECT_TRUE(Near(Read(pinned, 4), {3, 4, 13, 6}, 0));
+  EXPECT_OK(cudaFreeHost(pinned));
+}
+
 TEST_F(HostMemory, BadAllocationsAreRefused) {
   void* pointer = &pointer;
   EXPECT_OK(cudaMallocHost(&pointer, 0));

@@ -252,6 +252,42 @@ TEST_F(CallStreamTest, StreamedUploadOrdersLaterCallsOnlyOnceItHasReturned) {
   EXPECT_THAT(result(later), testing::ElementsAre("ok"));
 }
 
+TEST_F(CallStreamTest, AMirrorMustBePinnedOrManagedMemory) {
+  const uint64_t mirror = NumberField(session_.Ok("HostAlloc", "size: 8"), 2);
+  v1::Call call = session_.NewCall("CopyToDevice", StrCat("dst: ", x_, " count: 8"));
+  for (const uint64_t address : {mirror, mirror + 1, x_, uint64_t{4096}}) {
+    call.set_mirror(address);
+    EXPECT_EQ(session_.Await(session_.Send(call)).status().code(), address == mirror ? 0 : 1);
+  }
+  EXPECT_EQ(session_.Code("StreamStop", ""), 1);
+}
+
+TEST_F(CallStreamTest, ACallWaitsForItsDifferencesAndThoseOutsideSharedMemoryAreDropped) {
+  const uint64_t mirror = NumberField(session_.Ok("HostAlloc", "size: 2"), 2);
+  session_.Ok("ShareMemory", StrCat("dev_ptr: ", mirror));
+  session_.Ok("Memset", StrCat("dev_ptr: ", x_, " value: 45 count: 2"));
+  v1::Call read = session_.NewCall("CopyFromDevice", StrCat("src: ", mirror, " count: 2"));
+  read.set_differences(4);
+  const uint64_t call = session_.Send(read);
+  Rpc transfer = NewTransfer();
+  for (const uint64_t address : {x_, mirror + 1, uint64_t{4096}, mirror}) {
+    v1::TransferRequest request;
+    request.mutable_patch()->set_offset(address);
+    request.mutable_patch()->set_data("ok");
+    transfer.Write(request.SerializeAsString());
+  }
+  EXPECT_THAT(BytesFields(session_.Await(call).response(), 2), testing::ElementsAre("ok"));
+  EXPECT_EQ(session_.Download(x_, 2), "--");
+}
+
+TEST_F(CallStreamTest, APatchForNoUploadEndsTheSession) {
+  v1::TransferRequest request;
+  request.mutable_patch()->set_stop(7);
+  Rpc transfer = NewTransfer();
+  transfer.Write(request.SerializeAsString());
+  EXPECT_EQ(End().error_code(), grpc::INVALID_ARGUMENT);
+}
+
 TEST_F(CallStreamTest, ChunkOfTheWrongSizeEndsTheSession) {
   const uint64_t call = SendChunked("CopyToDevice", StrCat("dst: ", x_, " count: 2"));
   while (session_.upload_limits[call] == 0) ASSERT_TRUE(session_.Receive());

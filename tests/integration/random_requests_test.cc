@@ -111,6 +111,14 @@ class RandomRequestsTest : public ProtocolTest {
     memory_ = session_->Allocate(kMemory);
   }
 
+  void ReplaceIfFaulted() {
+    const int code = session_->Code("DeviceSynchronize", "");
+    if (code == 0) return;
+    EXPECT_THAT(code, testing::AnyOf(700, 716));  // An illegal or a misaligned address.
+    session_ = std::make_unique<RawSession>(server_.address(), api_);
+    Furnish();
+  }
+
   static constexpr uint64_t kMemory = 64 * kKiB;
 
   std::mt19937 random_{2024};  // NOLINT(bugprone-random-generator-seed): failures must repeat.
@@ -133,13 +141,17 @@ TEST_F(RandomRequestsTest, WellFormedNonsenseGetsAStatus) {
   for (int round = 0; round < 30 && !HasFailure(); ++round) {
     for (const auto& [name, operation] : api_.operations()) {
       // Otherwise most calls would find no handle.
-      if ((absl::StrContains(name, "Destroy") || name == "Free") && round % 5 != 4) continue;
+      const bool destroys =
+          absl::StrContains(name, "Destroy") || name == "Free" || name == "DeviceReset";
+      if (destroys && round % 5 != 4) continue;
       for (int i = 0; i < 6; ++i) {
         const std::string text = RandomText(*operation.request);
         const int code = Try(name, api_.Encode(name, text));
         ASSERT_GE(code, 0) << name << " " << text;
         ++(code == 0 ? succeeded : failed);
       }
+      // A batch follows the random bytes in its tables, which faults the device as it should.
+      if (name.ends_with("Batched") || name.ends_with("BatchedEx")) ReplaceIfFaulted();
     }
     Furnish();
   }

@@ -9,7 +9,6 @@ import static io.gpuwire.testing.Device.download;
 import static io.gpuwire.testing.Device.host;
 import static io.gpuwire.testing.Device.newBlas;
 import static io.gpuwire.testing.Device.newStream;
-import static io.gpuwire.testing.Device.upload;
 import static jcuda.jcublas.JCublas2.cublasSasum;
 import static jcuda.jcublas.JCublas2.cublasSaxpy;
 import static jcuda.jcublas.JCublas2.cublasSetPointerMode;
@@ -205,13 +204,14 @@ class HostMemoryTest extends SessionFixture {
     Pointer table = allocate(8);
     ok(cudaMemcpy(table, Pointer.to(managed), 8, cudaMemcpyHostToDevice));
     cublasHandle blas = newBlas();
-    Pointer product = upload(0);
+    Pointer product = pinned(4);
     Pointer products = allocate(8);
     ok(cudaMemcpy(products, Pointer.to(product), 8, cudaMemcpyHostToDevice));
     ok(
         cublasSgemmBatched(
             blas, 0, 0, 1, 1, 2, host(1), table, 1, table, 2, host(0), products, 1, 1));
-    assertHolds(product, 25);
+    ok(cudaDeviceSynchronize());
+    assertEquals(25, floats(product).get(0));
     ok(cublasSetPointerMode(blas, cublasPointerMode.CUBLAS_POINTER_MODE_DEVICE));
     ok(cublasSasum(blas, 3, managed, 1, managed.withByteOffset(12)));
     float[] copy = new float[4];

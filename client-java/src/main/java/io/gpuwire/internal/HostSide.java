@@ -4,8 +4,12 @@ import io.gpuwire.generated.RuntimeOperations;
 import io.gpuwire.internal.HostRegion.Place;
 import io.gpuwire.proto.v1.Call;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
+import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.PointerAccess;
 import jcuda.runtime.cudaError;
 
 /**
@@ -94,7 +98,7 @@ final class HostSide implements AutoCloseable {
 
   /** Once the request is described. It may make calls of its own. */
   Result plan(Request request) throws Refusal, Unreachable {
-    for (long address : request.addresses()) {
+    for (long address : LongStream.concat(Arrays.stream(operandsOf(request)), tabled()).toArray()) {
       Place operand = regions.atMirror(address);
       if (operand != null) {
         namesShared = true;
@@ -137,7 +141,7 @@ final class HostSide implements AutoCloseable {
       return;
     }
     List<HostRegions.Operand> operands = new ArrayList<>();
-    long[] addresses = request.addresses();
+    long[] addresses = operandsOf(request);
     for (int i = 0; i < addresses.length; i++) {
       Place operand = regions.atMirror(addresses[i]);
       if (operand != null && operand.region().isShared()) {
@@ -169,6 +173,23 @@ final class HostSide implements AutoCloseable {
     if (stop != 0) {
       connection.stops.remove(stop);
     }
+  }
+
+  /** The device does not read what a call frees. */
+  private long[] operandsOf(Request request) {
+    return call.operation.indexOf(Role.FREES) >= 0 ? new long[0] : request.addresses();
+  }
+
+  /** The addresses in a table of pointers that the call uploads, which the device may follow. */
+  private LongStream tabled() {
+    int field = call.operation.indexOf(Role.UPLOAD);
+    NativePointerObject[] table =
+        field >= 0 && call.objects[field] instanceof Pointer source
+            ? PointerAccess.table(source)
+            : null;
+    return table == null
+        ? LongStream.empty()
+        : Arrays.stream(table).mapToLong(PointerAccess::address);
   }
 
   /** CUDA's names say which copies are asynchronous. */
