@@ -72,6 +72,8 @@ int main(int argc, char** argv) {
   const std::vector<char*> positional = absl::ParseCommandLine(argc, argv);
   absl::InitializeLog();  // gRPC's.
   gpuwire::StartLog("");
+  // Otherwise each of gRPC's threads comes to keep a window's worth of freed buffers.
+  mallopt(M_ARENA_MAX, 1);
   // Otherwise every chunk's buffer is mapped, faulted in and unmapped again.
   mallopt(M_MMAP_THRESHOLD, 2 * gpuwire::wire::kMaxMessageBytes);
   mallopt(M_TRIM_THRESHOLD, 2 * gpuwire::wire::kMaxMessageBytes);

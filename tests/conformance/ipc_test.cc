@@ -85,7 +85,6 @@ TEST_F(Ipc, OnlyDeviceMemoryAndInterprocessEventsHaveHandles) {
                 cudaErrorInvalidValue);
   EXPECT_AFTER_GOOD(cudaIpcGetMemHandle(&handles.memory, device.data()),
                     cudaIpcGetMemHandle(&handles.memory, &handles), cudaErrorInvalidValue);
-  EXPECT_STATUS(cudaIpcGetMemHandle(nullptr, device.data()), cudaErrorInvalidValue);
   EXPECT_OK(cudaIpcGetMemHandle(&handles.memory, device.data()));
   EXPECT_STATUS(cudaIpcOpenMemHandle(&pointer, handles.memory, cudaIpcMemLazyEnablePeerAccess),
                 cudaErrorDeviceUninitialized);

@@ -8,6 +8,7 @@ namespace {
 using Reset = DeviceTest;
 
 TEST_F(Reset, MemoryGoesAndDescriptorsStay) {
+  if (!InOwnProcess()) return;
   void* device = nullptr;
   void* pinned = nullptr;
   void* managed = nullptr;

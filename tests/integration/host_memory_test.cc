@@ -149,6 +149,7 @@ TEST_F(HostMemoryTest, ManagedMemoryCountsAgainstTheLimit) {
 }
 
 TEST_F(HostMemoryTest, ArgumentsThatCrashCudaAreRefused) {
+  EXPECT_EQ(cudaIpcGetMemHandle(nullptr, scaler_.x), cudaErrorInvalidValue);
   EXPECT_EQ(cudaStreamAttachMemAsync(scaler_.stream, Managed(64), 0, 0), cudaErrorInvalidValue);
   EXPECT_EQ(cudaHostRegister(reinterpret_cast<void*>(4096), 4096, 0), cudaErrorInvalidValue);
 }
