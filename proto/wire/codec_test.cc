@@ -7,6 +7,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/descriptor.pb.h"
@@ -62,6 +63,7 @@ TEST_F(Codec, EveryRequestIsWhatProtobufWouldWrite) {
     for (int round = 0; round < 20; ++round) {
       std::string message;
       Value written[kMaxFields];
+      std::string structs[kMaxFields];
       for (size_t i = 0; i < operation.request_fields; ++i) {
         const FieldSpec& field = operation.fields[i];
         const int32_t array[] = {static_cast<int32_t>(random()), 0, -1};
@@ -70,7 +72,12 @@ TEST_F(Codec, EveryRequestIsWhatProtobufWouldWrite) {
         } else if (field.role == Role::kScalar) {
           written[i] = round % 2 == 0 ? Value{.number = random()} : Value{.bytes = "abcd"};
           AppendScalar(message, field.number, written[i]);
-        } else if (field.role == Role::kUpload) {
+        } else if (field.c_struct != nullptr) {
+          std::vector<char> bytes(field.c_struct->size);
+          for (char& byte : bytes) byte = static_cast<char>(random() % 64);  // No float is a NaN.
+          structs[i] = EncodeStruct(*field.c_struct, bytes.data());
+          AppendBytes(message, field.number, written[i].bytes = structs[i]);
+        } else if (field.type == Type::kBytes) {
           AppendBytes(message, field.number, written[i].bytes = "bytes");
         } else {
           written[i].number = RandomSlot(field.type, random);
