@@ -77,7 +77,6 @@ constexpr Limit kLimits[] = {
     LIMIT(ConcurrentManagedAccess, concurrentManagedAccess, 1),
     LIMIT(HostRegisterSupported, hostRegisterSupported, 1),
     LIMIT(HostRegisterReadOnlySupported, hostRegisterReadOnlySupported, 1),
-    LIMIT(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem, 1),
     LIMIT(IpcEventSupport, ipcEventSupported, 1),
 };
 #undef LIMIT

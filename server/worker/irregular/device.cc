@@ -7,12 +7,14 @@
 
 namespace gpuwire::worker {
 
-// A client's pageable memory is out of the device's reach, whatever the worker's is.
+// A client's pageable memory is out of the device's reach, whatever the worker's is, and its
+// registered memory has another address there.
 Outcome HandleDeviceGetAttribute(Invocation& invocation) {
   Outcome outcome = RunFunction(invocation);
   const uint64_t attribute = invocation.number("attr");
   if (attribute == cudaDevAttrPageableMemoryAccess ||
-      attribute == cudaDevAttrPageableMemoryAccessUsesHostPageTables) {
+      attribute == cudaDevAttrPageableMemoryAccessUsesHostPageTables ||
+      attribute == cudaDevAttrCanUseHostPointerForRegisteredMem) {
     invocation.response().clear();
   }
   return outcome;
@@ -28,6 +30,7 @@ Outcome HandleGetDeviceProperties(Invocation& invocation) {
 
   properties.pageableMemoryAccess = 0;
   properties.pageableMemoryAccessUsesHostPageTables = 0;
+  properties.canUseHostPointerForRegisteredMem = 0;
   std::string message = wire::EncodeStruct(*field.c_struct, &properties);
   for (const wire::MemberSpec& member : field.c_struct->members) {
     if (member.device_attribute == 0) continue;
