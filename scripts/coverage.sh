@@ -15,9 +15,8 @@ coverage_facts() {
     exports c "$BUILD"/lib/compat/*.so &&
     exports cpu "$BUILD/lib/libgpuwire_cpu.so" &&
     exports cuda "${nvidia[@]}" || return
-  # What the worker looks up for its own code.
-  grep -rhoP '(\bX\(|\bFind\(")\Kcu(da|blas)[A-Z]\w*' server/backend/backend.h server/worker |
-    sed 's/^/internal /' || return
+  # What the worker's own code cannot do without.
+  sed -nE 's/^ *X\((cu\w+)\).*/internal \1/p' server/backend/backend.h | grep . || return
   for class in runtime.JCuda jcublas.JCublas2 jcublas.JCublas jcudnn.JCudnn; do
     javap -public -cp "$BUILD/java/gpuwire-jcuda-all.jar" "jcuda.$class" |
       sed -nE "s/.* ((cu|print)\w*)\(.*/java \1 ${class#*.}/p" || return

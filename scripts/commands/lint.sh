@@ -40,7 +40,8 @@ check "buf lint" buf lint proto
 check "buf format" buf format --diff --exit-code proto
 check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
 check docs/coverage.md check_coverage # This builds the jar for the next check.
-check "Error Prone, google-java-format and japicmp" maven --quiet -Plint clean test-compile \
+check "Error Prone, google-java-format and japicmp" \
+  maven --quiet -Plint,compatibility clean test-compile \
   -Dgpuwire.jar="$BUILD/java/gpuwire-jcuda-all.jar"
 check clang-tidy tidy "${cpp_files[@]}"
 
