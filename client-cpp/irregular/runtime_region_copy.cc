@@ -5,65 +5,21 @@
 #include <cstring>
 
 #include "client-cpp/invoke.h"
+#include "client-cpp/irregular/copy_side.h"
 #include "client-cpp/reserved_pages.h"
 #include "client_helpers.h"
 #include "common/cuda_api.h"
-#include "proto/wire/saturating.h"
 
 namespace gpuwire::client {
 namespace {
 
 using wire::ToSlot;
 
-constexpr size_t kAddressSpace = size_t{1} << 56;
-
 // The function that the program called, and its stream.
 struct Origin {
   const char* name;
   bool asynchronous = false;
   cudaStream_t stream = nullptr;
-};
-
-struct Side {
-  // Whether the rows, or the slices, of a box would overlap.
-  bool Overlaps(const cudaExtent& box) const {
-    return !is_array && (((box.height > 1 || box.depth > 1) && box.width > pitch) ||
-                         (box.depth > 1 && box.height > rows));
-  }
-
-  int64_t Offset(size_t x, size_t y, size_t z) const {
-    const auto n = [](size_t size) { return static_cast<int64_t>(std::min(size, kAddressSpace)); };
-    return wire::add(wire::multiply(wire::add(wire::multiply(n(z), n(rows)), n(y)), n(pitch)),
-                     n(x));
-  }
-
-  size_t Extent(const cudaExtent& box) const {
-    return Offset(box.width, box.height - 1, box.depth - 1);
-  }
-
-  // Moves a pointer to the box's corner. False unless the box fits. CUDA takes a pitch or rows of
-  // zero for as many as are needed.
-  bool Fold(const cudaExtent& box) {
-    if (is_array) return true;
-    if (std::max({corner.x, corner.y, box.width, box.height}) >= kAddressSpace || Overlaps(box))
-      return false;
-    if (pitch == 0) pitch = corner.x + box.width;
-    if (rows == 0) rows = corner.y + box.height;
-    const size_t start = Offset(corner.x, corner.y, corner.z);
-    const bool fits = corner.x + box.width <= pitch && corner.y + box.height <= rows &&
-                      start < kAddressSpace && Extent(box) < kAddressSpace;
-    address += start;
-    corner = {};
-    return fits;
-  }
-
-  bool is_array;
-  uint64_t address = 0;
-  size_t pitch = 0;
-  size_t rows = 0;
-  cudaArray_const_t array = nullptr;
-  cudaPos corner = {};
-  int device = 0;
 };
 
 Side Memory(const void* pointer, size_t pitch = 0) { return {false, ToSlot(pointer), pitch}; }
@@ -85,7 +41,10 @@ class RegionCopy {
         (from_.is_array && Says(kFromHost)))
       return RefuseKind();
     if ((to_.is_array && to_.array == nullptr) || (from_.is_array && from_.array == nullptr)) {
-      return Refuse(cudaErrorInvalidResourceHandle, "an array is null");
+      // cudaMemcpy2DArrayToArray has another status for its destination.
+      const bool odd = !wraps && from_.array != nullptr;
+      return Refuse(odd ? cudaErrorInvalidValue : cudaErrorInvalidResourceHandle,
+                    "an array is null");
     }
     return Send();
   }

@@ -128,7 +128,8 @@ TEST_P(RegionCopies, RefuseBadArguments) {
       }
       if (to_place == Place::kArray) {
         EXPECT_CHANGE_GIVES(copy, to.array = nullptr,
-                            flat ? cudaErrorInvalidResourceHandle : cudaErrorInvalidValue);
+                            flat && from_place != Place::kArray ? cudaErrorInvalidResourceHandle
+                                                                : cudaErrorInvalidValue);
         EXPECT_CHANGE_GIVES(copy, to.corner.x = 12, cudaErrorInvalidValue);
       } else {
         EXPECT_CHANGE_GIVES(copy, to.pointer = nullptr, cudaErrorInvalidValue);
@@ -137,6 +138,10 @@ TEST_P(RegionCopies, RefuseBadArguments) {
         const bool in_elements = !flat && from_place == Place::kArray;
         EXPECT_CHANGE_GIVES(copy, to.pitch = 31,
                             in_elements ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue);
+      }
+      if (from_place == Place::kArray) {
+        EXPECT_CHANGE_GIVES(copy, from.array = nullptr,
+                            flat ? cudaErrorInvalidResourceHandle : cudaErrorInvalidValue);
       }
       if (to_place != Place::kHost)
         EXPECT_CHANGE_GIVES(copy, to.corner.y = 2, cudaErrorInvalidValue);

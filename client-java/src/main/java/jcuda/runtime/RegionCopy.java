@@ -136,7 +136,10 @@ final class RegionCopy {
     }
     for (CopySide side : List.of(to, from)) {
       if (side.isArray && PointerAccess.address(side.array) == 0) {
-        return refuse(cudaErrorInvalidResourceHandle, "an array is null");
+        // cudaMemcpy2DArrayToArray has another status for its destination.
+        boolean odd = !wraps && PointerAccess.address(from.array) != 0;
+        return refuse(
+            odd ? cudaErrorInvalidValue : cudaErrorInvalidResourceHandle, "an array is null");
       }
     }
     return send();

@@ -169,6 +169,9 @@ class RegionCopiesTest extends SessionFixture {
         cudaMemcpyToArray(new cudaArray(), 0, 0, host, 8, cudaMemcpyDefault));
     assertEquals(
         cudaErrorInvalidValue, cudaMemcpyToArray(array, 0, -1, host, 8, cudaMemcpyDefault));
+    assertEquals(
+        cudaErrorInvalidValue,
+        cudaMemcpy2DArrayToArray(new cudaArray(), 0, 0, array, 0, 0, 4, 1, cudaMemcpyDefault));
     assertEquals(cudaErrorInvalidValue, cudaGetLastError());
     ok(cudaMemcpy3D(new cudaMemcpy3DParms()));
     assertEquals(

@@ -1,5 +1,7 @@
 package jcuda.runtime;
 
+import io.gpuwire.internal.Library;
+
 class Devices {
   /**
    * Gives the list's first device to the calling thread, if its device is still 0. CUDA does so for
@@ -32,6 +34,7 @@ class Devices {
 
   /** The old name of {@link #cudaDeviceGetLimit}. */
   public static int cudaThreadGetLimit(long[] pValue, int limit) {
+    Library.requireParameter(pValue, "pValue", "cudaThreadGetLimit");
     return cudaDeviceGetLimit(pValue, limit);
   }
 
@@ -42,6 +45,7 @@ class Devices {
 
   /** The old name of {@link #cudaDeviceGetCacheConfig}. */
   public static int cudaThreadGetCacheConfig(int[] pCacheConfig) {
+    Library.requireParameter(pCacheConfig, "pCacheConfig", "cudaThreadGetCacheConfig");
     return cudaDeviceGetCacheConfig(pCacheConfig);
   }
 }
