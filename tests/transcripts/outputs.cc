@@ -123,6 +123,10 @@ std::string DescribeParameter(const FinishedCall& call, size_t position) {
   if (type.size == 0 || (type.kind != CType::kOutput && type.kind != CType::kAddressOutput))
     return "";
   if (!IsPageable(call.At<const char*>(position))) return "";
+  if (call.function == "cudaPointerGetAttributes" && position == 1) {
+    // CUDA fills the rest from its stack.
+    return Hex(call.At<const char*>(1), offsetof(cudaPointerAttributes, reserved));
+  }
   if (type.kind == CType::kOutput) return Hex(call.At<const char*>(position), type.size);
   return *call.At<void**>(position) == nullptr ? "null" : "set";
 }
