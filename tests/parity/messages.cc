@@ -53,7 +53,10 @@ class Responder final : public wire::RuleInputs {
     if (operation_.bulk != nullptr) {
       const std::optional<wire::Rows> rows = wire::Rows::OnHost(*operation_.bulk, *this);
       const std::optional<wire::Rows> far = wire::Rows::OnDevice(*operation_.bulk, *this);
-      if (!rows || !far || far->extent() > kLargestCopy) return std::nullopt;
+      const wire::Rule spans = operation_.fields[operation_.bulk->device].size;
+      if (!rows || !far) return std::nullopt;
+      if ((spans != nullptr ? wire::EvaluateSize(spans, *this) : far->extent()) > kLargestCopy)
+        return std::nullopt;
       copied_bytes_ = rows->packed_size();
     }
     std::string response;
@@ -119,11 +122,14 @@ class Responder final : public wire::RuleInputs {
       for (uint64_t i = 0; i < count; ++i)
         wire::AppendBytes(response, field.number, NextStruct(*field.c_struct));
     } else if (field.type == Type::kBytes) {
-      wire::AppendBytes(response, field.number, NextText(2));
+      wire::AppendBytes(response, field.number,
+                        NextText(field.role == Role::kHostOut ? count / 2 : 2));
     } else if (field.name == std::string_view("type") ||
                field.name == std::string_view("res_type")) {
-      // It decides what the other fields mean.
-      wire::AppendNumber(response, field.number, field.type, serial_ % 4);
+      // It decides what the other fields mean. A surface is always of an array.
+      const bool surface =
+          std::string_view(operation_.name).find("Surface") != std::string_view::npos;
+      wire::AppendNumber(response, field.number, field.type, surface ? 0 : serial_ % 4);
     } else if (field.role == Role::kHostOut) {
       AppendNumbers(response, field.number, field.type, count);
     } else {
@@ -145,16 +151,18 @@ std::string DescribeRequest(const wire::OperationSpec& operation, std::string_vi
   if (!values.ParseFromString(request))
     return StrCat(operation.name, " ", absl::BytesToHexString(request));
   std::string text = operation.name;
+  std::string upload;
   for (int i = 0; i < values.field_count(); ++i) {
     const UnknownField& value = values.field(i);
     const auto known = std::ranges::find(operation.request(), value.number(), &FieldSpec::number);
     if (known == operation.request().end()) {
       StrAppend(&text, " unknown field ", value.number());
     } else {
-      StrAppend(&text, " ", known->name, "=", DescribeValue(*known, value));
+      StrAppend(known->role == Role::kUpload ? &upload : &text, " ", known->name, "=",
+                DescribeValue(*known, value));
     }
   }
-  return text;
+  return text + upload;
 }
 
 std::optional<std::string> MakeResponse(const wire::OperationSpec& operation,

@@ -15,8 +15,8 @@ namespace gpuwire::parity {
 // The size of every allocation, and the distance between them.
 inline constexpr uint64_t kAllocationBytes = uint64_t{1} << 22;
 
-// Every field in the order it was sent, so that equal text means equal bytes. A handle's id is
-// written as <ID>, or as <new ID> if the call creates it.
+// Every field in the order it was sent, but an upload last, so that equal text means equal bytes. A
+// handle's id is written as <ID>, or as <new ID> if the call creates it.
 std::string DescribeRequest(const wire::OperationSpec& operation, std::string_view request);
 
 // A response in which no two values are the same. `serial` picks them, and a new allocation's

@@ -74,6 +74,7 @@ final class Preparations {
       }
       // Only then does Java have a buffer, and so share the memory as C++ always does.
       case "cudaMallocManaged" -> a[2] = JCuda.cudaMemAttachHost;
+      case "cudaDeviceGetPCIBusId" -> a[1] = samples.oneOf(25, 32, 99);
       case "cudaStreamAddCallback" -> a[3] = 0;
       case "cudaStreamGetAttribute", "cudaStreamSetAttribute" -> a[1] = samples.oneOf(1, 3);
       // These send any address, and Java's own memory has none.
