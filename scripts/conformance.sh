@@ -21,10 +21,12 @@ run_conformance() {
 
 # The second run shows where NVIDIA's libraries differ from themselves.
 run_natively() {
-  local status=0
+  local again status=0
   [ "$BACKEND" = cuda ] || fail "NVIDIA's libraries need the cuda backend's machine."
+  run_conformance native-again >"$SCRATCH/again.log" 2>&1 &
+  again=$!
   run_conformance native || status=1
-  run_conformance native-again || status=1
+  wait $again || { status=1 && cat "$SCRATCH/again.log"; }
   return $status
 }
 

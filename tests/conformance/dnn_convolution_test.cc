@@ -71,7 +71,8 @@ struct Call {
     int number;
   };
 
-  // Takes the first algorithm that is offered.
+  // Takes the first algorithm that is offered. One that gives the same bits each time comes first,
+  // so that two runs can be compared.
   cudnnStatus_t Choose() {
     if (direction == kY) {
       return ChooseBy<cudnnConvolutionFwdAlgoPerf_t>(cudnnGetConvolutionForwardAlgorithmMaxCount,
@@ -97,8 +98,13 @@ struct Call {
     const cudnnStatus_t status = list(handle, descriptors..., most, &returned, offers.data());
     if (status != CUDNN_STATUS_SUCCESS) return status;
     EXPECT_TRUE(returned > 0 && returned <= most);
-    algorithm = offers[0].algo;
-    return offers[0].status;
+    offers.resize(std::max(returned, 1));
+    const auto repeats = std::ranges::find_if(offers, [](const Perf& offer) {
+      return offer.status == CUDNN_STATUS_SUCCESS && offer.determinism == CUDNN_DETERMINISTIC;
+    });
+    const Perf& chosen = repeats == offers.end() ? offers[0] : *repeats;
+    algorithm = chosen.algo;
+    return chosen.status;
   }
 
   cudnnStatus_t MeasureWorkspace() {

@@ -107,8 +107,10 @@ void DeviceTest::SetUp() {
     }
     GTEST_SKIP() << "no usable device: " << cudaGetErrorName(status);
   }
-  Generator().seed();  // NOLINT(bugprone-random-generator-seed)
+  Generator().seed();             // NOLINT(bugprone-random-generator-seed)
+  transcripts::PauseRecording();  // The error that an earlier test has left is no part of this one.
   cudaGetLastError();
+  transcripts::ResumeRecording();
   opened_ = true;
   Open();
 }

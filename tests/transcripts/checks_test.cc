@@ -72,6 +72,9 @@ TEST(IdenticalTest, ToleratesOnlyWhatVariesNativelyOrIsListed) {
   EXPECT_NE(Identical(With("1=10", "1=11"), With("2=20", "2=21")), "");
   EXPECT_EQ(Identical(With("4d22", "4e22"), With("4d22", "4d23")), "");
   EXPECT_NE(Identical(With("4d22", "4e22"), With("1=02", "1=01")), "");
+  EXPECT_EQ(Identical(With(), With("4d22", "4d23"), "# Why.\nvaries * cudaPointer*:1+8"), "");
+  EXPECT_NE(Identical(With(), With("1=02", "1=01"), "# Why.\nvaries * cudaPointer*:1+8"), "");
+  EXPECT_EQ(Identical(With(), With("101", "1"), "# Why.\nvaries * cudaSetDevice:status"), "");
   const char* const listed = "# Free memory.\nvaries * cudaMemGetInfo:1";
   EXPECT_EQ(Identical(With(), With("1=10", "1=11"), listed), "");
   EXPECT_NE(Identical(With(), With("2=20", "2=21"), listed), "");

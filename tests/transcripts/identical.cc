@@ -2,6 +2,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "tests/transcripts/checks.h"
 
 namespace gpuwire::transcripts {
@@ -21,25 +22,11 @@ std::string Show(const Calls& calls, size_t i) {
                 calls[i].outputs.size(), " outputs");
 }
 
-// A struct can be long, so this starts a little before the difference.
-std::string ShowOutput(const std::string& output, const std::string& other) {
-  const size_t digits = output.find('=') + 1;
-  const size_t same = std::ranges::mismatch(output, other).in1 - output.begin();
-  const size_t skipped = output.size() <= 40 ? 0 : (std::max(same, digits) - digits) / 16 * 8;
-  return StrCat(output.substr(digits + (2 * skipped), 38),
-                skipped == 0 ? "" : StrCat(" from byte ", skipped));
-}
-
-// Whether `actual` differs from `native` only in those words of eight bytes in which `again` does.
-// A struct may hold an address beside what must not vary.
-bool DiffersOnlyWith(std::string_view actual, std::string_view native, std::string_view again) {
-  if (actual.size() != native.size() || again.size() != native.size()) return again != native;
-  const size_t word = native.find('#') == std::string_view::npos ? 16 : native.size();
-  for (size_t at = native.find('=') + 1; at < native.size(); at += word) {
-    const std::string_view expected = native.substr(at, word);
-    if (actual.substr(at, word) != expected && again.substr(at, word) == expected) return false;
-  }
-  return true;
+// An output in words of eight bytes, since a struct may hold an address beside what must not vary.
+std::vector<std::string_view> Words(std::string_view output) {
+  output.remove_prefix(output.find('=') + 1);
+  if (output.starts_with('#')) return {output};
+  return absl::StrSplit(output, absl::ByLength(16));
 }
 
 // The function whose results a download or a comparison most likely shows.
@@ -53,48 +40,76 @@ std::string Source(const Calls& calls, size_t i) {
   return calls[i].function;
 }
 
+struct Runs {
+  const std::string& test;
+  const Calls& native;
+  const Calls& again;
+  const Calls& ours;
+};
+
 struct Comparison {
   // Goes on to the first difference.
-  void CompareTest(const std::string& test, const Calls& native, const Calls& again,
-                   const Calls& ours) {
-    for (size_t i = 0; i < std::max(native.size(), ours.size()); ++i) {
-      if (!AgreeInStatus(native, ours, i)) {
-        // What follows may be out of step, so it cannot be compared in either case.
-        const bool varies =
-            i < std::max(native.size(), again.size()) && !AgreeInStatus(native, again, i);
-        (varies ? report.notes : report.problems)
-            .push_back(StrCat(test, ", call ", i + 1, ": natively ", Show(native, i),
-                              varies ? " or " + Show(again, i) : "", ", through gpuwire ",
-                              Show(ours, i)));
+  void CompareTest(const Runs& runs) {
+    for (size_t i = 0; i < std::max(runs.native.size(), runs.ours.size()); ++i) {
+      if (!AgreeInStatus(runs.native, runs.ours, i)) {
+        if (ToleratesStatus(runs, i)) continue;
+        report.problems.push_back(StrCat(runs.test, ", call ", i + 1, ": natively ",
+                                         Show(runs.native, i), ", through gpuwire ",
+                                         Show(runs.ours, i)));
         return;
       }
       ++calls;
-      for (size_t j = 0; j < native[i].outputs.size(); ++j) {
-        const std::string& expected = native[i].outputs[j];
-        const std::string& actual = ours[i].outputs[j];
-        if (actual == expected) {
+      for (size_t j = 0; j < runs.native[i].outputs.size(); ++j) {
+        if (runs.native[i].outputs[j] == runs.ours[i].outputs[j]) {
           ++outputs;
-          continue;
-        }
-        const std::string output =
-            StrCat(native[i].function, ":", expected.substr(0, expected.find('=')));
-        const std::string source = Source(native, i);
-        const std::string where =
-            source == native[i].function ? output : StrCat(output, " after ", source);
-        if (AgreeInStatus(native, again, i) &&
-            DiffersOnlyWith(actual, expected, again[i].outputs[j])) {
-          ++tolerated[where + ", where the native runs differ"];
-        } else if (exceptions.Excuses("varies", test, output) ||
-                   exceptions.Excuses("varies", test, source + ":results")) {
-          ++tolerated[where + ", as listed"];
-        } else {
-          report.problems.push_back(StrCat(test, ", call ", i + 1, ", ", where, ": natively ",
-                                           ShowOutput(expected, actual), ", through gpuwire ",
-                                           ShowOutput(actual, expected)));
+        } else if (!ToleratesOutput(runs, i, j)) {
           return;
         }
       }
     }
+  }
+
+  bool ToleratesStatus(const Runs& runs, size_t i) {
+    if (i >= std::min(runs.native.size(), runs.ours.size())) return false;
+    if (runs.native[i].function != runs.ours[i].function) return false;
+    const std::string subject = runs.native[i].function + ":status";
+    return Tolerates(runs.test, {subject}, subject, !AgreeInStatus(runs.native, runs.again, i));
+  }
+
+  // Reports the problem if not.
+  bool ToleratesOutput(const Runs& runs, size_t i, size_t j) {
+    const Call& call = runs.native[i];
+    const std::string output =
+        StrCat(call.function, ":", call.outputs[j].substr(0, call.outputs[j].find('=')));
+    const std::string source = Source(runs.native, i);
+    const std::string after = source == call.function ? "" : " after " + source;
+    const std::vector<std::string_view> native = Words(call.outputs[j]);
+    std::vector<std::string_view> ours = Words(runs.ours[i].outputs[j]);
+    std::vector<std::string_view> again =
+        AgreeInStatus(runs.native, runs.again, i) ? Words(runs.again[i].outputs[j]) : native;
+    ours.resize(native.size());
+    again.resize(native.size());
+    for (size_t k = 0; k < native.size(); ++k) {
+      if (ours[k] == native[k]) continue;
+      const std::string word = native.size() == 1 ? output : StrCat(output, "+", 8 * k);
+      if (Tolerates(runs.test, {output, word, source + ":results"}, output + after,
+                    again[k] != native[k]))
+        continue;
+      report.problems.push_back(StrCat(runs.test, ", call ", i + 1, ", ", word, after,
+                                       ": natively ", native[k], ", through gpuwire ", ours[k]));
+      return false;
+    }
+    return true;
+  }
+
+  bool Tolerates(const std::string& test, const std::vector<std::string>& subjects,
+                 const std::string& where, bool varies_natively) {
+    const bool listed = std::ranges::any_of(subjects, [&](const std::string& subject) {
+      return exceptions.Excuses("varies", test, subject);
+    });
+    if (listed || varies_natively)
+      ++tolerated[where + (listed ? ", as listed" : ", where the native runs differ")];
+    return listed || varies_natively;
   }
 
   Exceptions& exceptions;
@@ -112,7 +127,7 @@ Report CheckIdentical(const Transcript& native, const Transcript& native_again,
   Report& report = comparison.report;
   for (const auto& [test, calls] : native) {
     if (native_again.contains(test) && ours.contains(test)) {
-      comparison.CompareTest(test, calls, native_again.at(test), ours.at(test));
+      comparison.CompareTest({test, calls, native_again.at(test), ours.at(test)});
     } else {
       report.problems.push_back(test + " is missing from a run");
     }
@@ -122,7 +137,7 @@ Report CheckIdentical(const Transcript& native, const Transcript& native_again,
   }
   if (comparison.calls == 0) report.problems.emplace_back("there are no calls to compare");
   for (const auto& [where, count] : comparison.tolerated) {
-    report.notes.push_back(StrCat(count, " outputs differ in ", where));
+    report.notes.push_back(StrCat(count, " differences in ", where));
   }
   report.notes.push_back(StrCat(comparison.calls, " statuses and ", comparison.outputs,
                                 " outputs in ", native.size(), " tests are identical"));
