@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "common/cuda_api.h"
+#include "proto/wire/c_function.h"
 #include "proto/wire/saturating.h"
 
 namespace gpuwire::client {
@@ -31,21 +32,22 @@ struct Side {
     return Offset(box.width, box.height - 1, box.depth - 1);
   }
 
-  // Moves a pointer to the box's corner. False unless the box fits. CUDA takes a pitch or rows of
-  // zero for as many as are needed.
-  bool Fold(const cudaExtent& box) {
+  // Whether the box fits at its corner. CUDA takes a pitch or rows of zero for as many as are
+  // needed.
+  bool Fit(const cudaExtent& box) {
     if (is_array) return true;
     if (std::max({corner.x, corner.y, box.width, box.height}) >= kAddressSpace || Overlaps(box))
       return false;
     if (pitch == 0) pitch = corner.x + box.width;
     if (rows == 0) rows = corner.y + box.height;
-    const size_t start = Offset(corner.x, corner.y, corner.z);
-    const bool fits = corner.x + box.width <= pitch && corner.y + box.height <= rows &&
-                      start < kAddressSpace && Extent(box) < kAddressSpace;
-    address += start;
-    corner = {};
-    return fits;
+    return corner.x + box.width <= pitch && corner.y + box.height <= rows &&
+           Start() < kAddressSpace && Extent(box) < kAddressSpace;
   }
+
+  // The box's first byte on the host. On the device the worker finds it, within the allocation that
+  // the address itself lies in.
+  char* First() const { return wire::FromSlot<char*>(address + Start()); }
+  size_t Start() const { return Offset(corner.x, corner.y, corner.z); }
 
   bool is_array;
   uint64_t address = 0;

@@ -60,7 +60,6 @@ class RegionCopy {
         (from_.is_array && kind_ == cudaMemcpyHostToDevice)) {
       return Refuse(cudaErrorInvalidValue, "kind puts an array on the host");
     }
-    if (to_.Overlaps(box_) || from_.Overlaps(box_)) return RefusePitch();
     const cudaError_t status = CountInBytes();
     return status != cudaSuccess ? status : Send();
   }
@@ -89,7 +88,8 @@ class RegionCopy {
     return static_cast<cudaError_t>(InvokeAs(origin_.name, helper, arguments...).status);
   }
 
-  // With an array, CUDA counts the width and both sides' x in its elements.
+  // With an array, CUDA counts the width and both sides' x in its elements. It compares a pitch
+  // with that count.
   cudaError_t CountInBytes() {
     int bytes = 0;
     size_t side = 1;
@@ -109,6 +109,7 @@ class RegionCopy {
     }
     box_.width = ((box_.width - 1) / side) + 1;
     box_.height = ((box_.height - 1) / side) + 1;
+    if (to_.Overlaps(box_) || from_.Overlaps(box_)) return RefusePitch();
     for (size_t* count : {&box_.width, &to_.corner.x, &from_.corner.x}) {
       *count = std::min(*count, kAddressSpace) * std::max(bytes, 1);
     }
@@ -117,7 +118,7 @@ class RegionCopy {
 
   // As in cudaMemcpy, a side that the kind puts on the device must be there.
   cudaError_t Send() {
-    if (!to_.Fold(box_) || !from_.Fold(box_)) {
+    if (!to_.Fit(box_) || !from_.Fit(box_)) {
       return Refuse(cudaErrorInvalidValue, "the copy reaches past a side's pitch or ysize");
     }
     const auto on_device = [&](const Side& side, cudaMemcpyKind kind) {
@@ -131,9 +132,9 @@ class RegionCopy {
     const Side& f = from_;
     if (to_device) {
       return Finish(helper::kCopyToRegion, t.address, t.pitch, t.rows, t.array, t.corner.x,
-                    t.corner.y, t.corner.z, f.address, f.pitch, f.rows);
+                    t.corner.y, t.corner.z, f.First(), f.pitch, f.rows);
     }
-    return Finish(helper::kCopyFromRegion, t.address, t.pitch, t.rows, f.address, f.pitch, f.rows,
+    return Finish(helper::kCopyFromRegion, t.First(), t.pitch, t.rows, f.address, f.pitch, f.rows,
                   f.array, f.corner.x, f.corner.y, f.corner.z);
   }
 
@@ -153,8 +154,8 @@ class RegionCopy {
   }
 
   cudaError_t OnHost() const {
-    char* to = wire::FromSlot<char*>(to_.address);
-    const char* from = wire::FromSlot<const char*>(from_.address);
+    char* to = to_.First();
+    const char* from = from_.First();
     if (to == nullptr || from == nullptr)
       return Refuse(cudaErrorInvalidValue, "dst or src is null");
     const int status = PrepareHostCopy(origin_.name, to, to_.Extent(box_), from, from_.Extent(box_),

@@ -22,7 +22,18 @@ struct ArrayLayout {
   // They have no memory until the driver API maps some.
   static constexpr unsigned kUnmapped = cudaArraySparse | cudaArrayDeferredMapping;
 
+  // NV12 is a plane of single bytes, and then one of pairs that is half as wide and half as high.
+  [[nodiscard]] bool planar() const {
+    return std::bit_cast<int>(format.f) == cudaChannelFormatKindNV12;
+  }
+
+  [[nodiscard]] ArrayLayout Plane(unsigned plane) const {
+    return {
+        {8, plane == 0 ? 0 : 8, 0, 0, cudaChannelFormatKindUnsigned}, Level(plane).extent, flags};
+  }
+
   [[nodiscard]] Element element() const {
+    if (planar()) return {1, 1};
     const int kind = std::bit_cast<int>(format.f);
     if (kind < cudaChannelFormatKindUnsignedBlockCompressed1 ||
         kind > cudaChannelFormatKindUnsignedBlockCompressed7SRGB) {
@@ -38,7 +49,10 @@ struct ArrayLayout {
   [[nodiscard]] size_t row_bytes() const { return Times(Blocks(extent.width), element().bytes); }
   [[nodiscard]] size_t rows() const { return Blocks(extent.height); }
   [[nodiscard]] size_t slices() const { return std::max<size_t>(extent.depth, 1); }
-  [[nodiscard]] size_t bytes() const { return Times(Times(row_bytes(), rows()), slices()); }
+  [[nodiscard]] size_t bytes() const {
+    return planar() ? Plane(0).bytes() + Plane(1).bytes()
+                    : Times(Times(row_bytes(), rows()), slices());
+  }
 
   // Whether its slices are layers or faces, which every level has all of.
   [[nodiscard]] bool layered() const {

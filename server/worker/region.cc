@@ -138,7 +138,9 @@ Outcome ReadRegion(const Invocation& invocation, std::string_view side, const Bo
   region = {wire::FromSlot<char*>(number("")), number("_pitch"), number("_rows")};
   const int array = invocation.operation().Find(StrCat(side, "_array"));
   region.array = static_cast<cudaArray_t>(invocation.native(array));
+  const Box::Piece placed = {0, number("_x"), number("_y"), number("_z"), box};
   if (region.array == nullptr) {
+    region = region.At(placed);
     const auto size = [](uint64_t n) { return wire::RuleNumber(wire::Type::kUint64, n); };
     if (wire::Rows::Make(size(box.width), size(box.height), size(region.pitch), size(box.depth),
                          size(region.rows)))
@@ -146,7 +148,7 @@ Outcome ReadRegion(const Invocation& invocation, std::string_view side, const Bo
     return refuse("", "has rows or slices that overlap");
   }
   if (Outcome outcome = ReadLayout(invocation, array, region.layout); !outcome.ok()) return outcome;
-  region.corner = {number("_x"), number("_y"), number("_z")};
+  region = region.At(placed);
   region.wraps = invocation.number("wraps") != 0;
   const char* fault = FaultOf(region, box);
   return fault == nullptr ? Outcome() : refuse("_array", fault);
@@ -154,15 +156,6 @@ Outcome ReadRegion(const Invocation& invocation, std::string_view side, const Bo
 
 cudaError_t Mover::Move(const Region& to, const Region& from, Box box) const {
   if (to.wraps || from.wraps) return MoveWrapped(*this, to, from, box.width);
-  // CUDA would compare the height of a compressed box with the other side's rows of blocks.
-  if (box.depth > 1 && (to.layout.element().side > 1 || from.layout.element().side > 1)) {
-    cudaError_t status = cudaSuccess;
-    for (Box::Piece slice = {0, 0, 0, 0, {box.width, box.height}};
-         status == cudaSuccess && slice.z < box.depth; ++slice.z) {
-      status = Move(to.At(slice), from.At(slice), slice.box);
-    }
-    return status;
-  }
   const bool flat = box.depth == 1 && to.corner.z == 0 && from.corner.z == 0 && !peers &&
                     !(asynchronous && to.array != nullptr && from.array != nullptr);
   return flat ? MoveRows(*this, to, from, box) : MoveSlices(*this, to, from, box);

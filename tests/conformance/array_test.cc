@@ -164,6 +164,49 @@ TEST_F(Arrays, CompressedOnesAreCopiedInBlocks) {
   EXPECT_TRUE(target.IsAsExpected());
 }
 
+TEST_F(Arrays, CompressedLayersLieRowsOfBlocksApart) {
+  const Array array(kBc1, {8, 8, 3}, cudaArrayLayered);
+  const Volume source(Place::kHost, {20, 2, 3});
+  Volume target(Place::kHost, {24, 3, 2});
+  cudaMemcpy3DParms upload = {nullptr, {}, source.pitched(), array,
+                              {},      {}, {8, 8, 3},        cudaMemcpyDefault};
+  const cudaMemcpy3DParms download = {array, {4, 0, 1},        {},        nullptr,
+                                      {},    target.pitched(), {4, 8, 2}, cudaMemcpyDefault};
+  EXPECT_OK(cudaMemcpy3D(&upload));
+  EXPECT_OK(cudaMemcpy3D(&download));
+  upload.srcPtr.ysize = 1;
+  EXPECT_STATUS(cudaMemcpy3D(&upload), cudaErrorInvalidPitchValue);
+  target.ExpectCopy({}, source, {8, 0, 1}, {8, 2, 2});
+  EXPECT_TRUE(target.IsAsExpected());
+}
+
+TEST_F(Arrays, Nv12HasTwoPlanes) {
+  constexpr unsigned kForVideo = 0x100;  // Only the driver API names it.
+  const cudaChannelFormatDesc nv12 = {8, 8, 8, 0, cudaChannelFormatKindNV12};
+  cudaArray_t planes[2] = {};
+  EXPECT_STATUS(cudaMallocArray(planes, &nv12, 16, 8, 0), cudaErrorInvalidValue);
+  EXPECT_STATUS(cudaMallocArray(planes, &nv12, 13, 8, kForVideo), cudaErrorInvalidValue);
+  const Array array(nv12, {16, 8, 0}, kForVideo);
+  EXPECT_OK(cudaArrayGetPlane(&planes[0], array, 0));
+  EXPECT_STATUS(cudaArrayGetPlane(&planes[1], array, 2), cudaErrorInvalidValue);
+  EXPECT_OK(cudaArrayGetPlane(&planes[1], array, 1));
+  ExpectInfo(planes[0], kByte, {16, 8, 0}, kForVideo);
+  ExpectInfo(planes[1], {8, 8, 0, 0, cudaChannelFormatKindUnsigned}, {8, 4, 0}, kForVideo);
+
+  const Volume source(Place::kHost, {16, 12, 0});
+  Volume target(Place::kHost, {16, 12, 0});
+  for (const size_t i : {0, 1}) {
+    EXPECT_OK(cudaMemcpy2DToArray(planes[i], 0, 0, source.At({0, 8 * i, 0}), 16, 16, 8 >> i,
+                                  cudaMemcpyDefault));
+  }
+  for (const size_t i : {0, 1}) {
+    EXPECT_OK(cudaMemcpy2DFromArray(target.At({0, 8 * i, 0}), 16, planes[i], 0, 0, 16, 8 >> i,
+                                    cudaMemcpyDefault));
+  }
+  target.ExpectCopy({}, source, {}, {16, 12, 1});
+  EXPECT_TRUE(target.IsAsExpected());
+}
+
 TEST_F(Arrays, ThoseWithoutMemorySayWhatTheyNeed) {
   for (const unsigned flags : {cudaArrayDefault, cudaArrayDeferredMapping, cudaArraySparse}) {
     const Array array(kFloat, {13, 8, 0}, flags);

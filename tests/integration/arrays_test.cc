@@ -2,6 +2,7 @@
 // refusals where CUDA would crash or write a part, and calls that do not wait.
 
 #include <cstring>
+#include <utility>
 
 #include "tests/support/client_fixture.h"
 
@@ -141,6 +142,21 @@ TEST_F(ArraysTest, ARefusedCopyOrMemsetWritesNothing) {
   EXPECT_OK(cudaMemcpyFromArray(after.data(), array, 0, 0, after.size(), cudaMemcpyDefault));
   EXPECT_TRUE(after == before);
   EXPECT_TRUE(Download(memory, before.size()) == before);
+}
+
+TEST_F(ArraysTest, APositionDoesNotLeadIntoAnotherAllocation) {
+  char* first = Allocate(512);
+  char* second = Allocate(512);
+  if (second < first) std::swap(first, second);
+  Bytes bytes(8);
+  cudaMemcpy3DParms upload = {};
+  upload.srcPtr = {bytes.data(), 8, 8, 1};
+  upload.dstPtr = {first, 256, 256, 1};
+  upload.extent = {8, 1, 1};
+  upload.kind = cudaMemcpyDefault;
+  EXPECT_OK(cudaMemcpy3D(&upload));
+  upload.dstPos.z = (second - first) / 256;
+  EXPECT_EQ(cudaMemcpy3D(&upload), cudaErrorInvalidValue);
 }
 
 TEST_F(ArraysTest, AnArrayWithoutMemoryIsRefusedInsteadOfFaulting) {

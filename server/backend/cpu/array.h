@@ -16,8 +16,9 @@ struct Array {
   ArrayLayout layout;
   std::byte* data = nullptr;  // Null if it is unmapped.
   unsigned levels = 1;
-  bool is_level = false;
+  bool is_piece = false;                        // A level or a plane.
   std::vector<cudaArray_t> level_handles = {};  // Empty unless it is mipmapped.
+  std::vector<cudaArray_t> planes = {};
 };
 
 // These refuse a handle that is not live.

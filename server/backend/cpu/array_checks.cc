@@ -99,14 +99,18 @@ cudaError_t CheckLayout(const ArrayLayout& layout) {
       (has(cudaArraySparse) && has(cudaArrayDeferredMapping | cudaArraySurfaceLoadStore))) {
     return InvalidValue("unknown flags, or ones that exclude each other");
   }
-  if (layout.format.f == cudaChannelFormatKindNV12) return InvalidValue("no array can be NV12");
+  const auto [width, height, depth] = layout.extent;
+  if (layout.planar() &&
+      (!has(kForVideo) || height == 0 || depth != 0 || (width | height) % 2 != 0)) {
+    return InvalidValue("an NV12 array needs the flag for video, and two even dimensions");
+  }
   if (compressed && has(cudaArraySurfaceLoadStore)) {
     return Fail(cudaErrorNotSupported, "a compressed array cannot be a surface");
   }
-  if (layout.extent.height == 0 && (compressed || has(cudaArraySparse | cudaArrayTextureGather))) {
+  if (height == 0 && (compressed || has(cudaArraySparse | cudaArrayTextureGather))) {
     return InvalidValue("such an array needs a height");
   }
-  if (has(cudaArrayTextureGather) && layout.extent.depth != 0) {
+  if (has(cudaArrayTextureGather) && depth != 0) {
     return InvalidValue("only a 2D array can be gathered from");
   }
   return FitsLimits(layout) ? cudaSuccess : InvalidValue("a dimension exceeds the device's limit");

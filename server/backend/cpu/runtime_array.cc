@@ -35,17 +35,21 @@ cudaError_t Create(Handle* handle, const cudaChannelFormatDesc* format, cudaExte
     if (format == nullptr) return InvalidValue("the format is null");
     const ArrayLayout layout = {*format, extent, flags};
     GPUWIRE_CPU_TRY(CheckLayout(layout));
+    if (levels && layout.planar()) return InvalidValue("an NV12 array has no levels");
     Array array = {.layout = layout, .levels = layout.Levels(levels.value_or(1))};
     void* memory = nullptr;
     if ((flags & ArrayLayout::kUnmapped) == 0) {
       GPUWIRE_CPU_TRY(Allocate(MemoryPool::Device(), &memory, layout.BytesOfLevels(array.levels)));
     }
     std::byte* next = array.data = static_cast<std::byte*>(memory);
-    for (unsigned i = 0; levels && i < array.levels; ++i) {
-      const Array level = {.layout = layout.Level(i), .data = next, .is_level = true};
-      array.level_handles.push_back(std::bit_cast<cudaArray_t>(Arrays::Get().Add(level)));
-      if (next != nullptr) next += level.layout.bytes();
-    }
+    const auto add_piece = [&](const ArrayLayout& own) {
+      const Array piece = {.layout = own, .data = next, .is_piece = true};
+      if (next != nullptr) next += own.bytes();
+      return std::bit_cast<cudaArray_t>(Arrays::Get().Add(piece));
+    };
+    for (unsigned i = 0; levels && i < array.levels; ++i)
+      array.level_handles.push_back(add_piece(layout.Level(i)));
+    if (layout.planar()) array.planes = {add_piece(layout.Plane(0)), add_piece(layout.Plane(1))};
     *handle = std::bit_cast<Handle>(Arrays::Get().Add(std::move(array)));
     return cudaSuccess;
   });
@@ -56,9 +60,10 @@ cudaError_t Destroy(void* handle, bool mipmapped) {
     if (handle == nullptr) return cudaSuccess;
     Array array;
     GPUWIRE_CPU_TRY(Find(handle, mipmapped, array));
-    if (array.is_level) return cudaSuccess;
-    for (cudaArray_t level : array.level_handles)
-      Arrays::Get().Remove(std::bit_cast<uint64_t>(level));
+    if (array.is_piece) return cudaSuccess;
+    for (cudaArray_t piece : mipmapped ? array.level_handles : array.planes) {
+      Arrays::Get().Remove(std::bit_cast<uint64_t>(piece));
+    }
     Arrays::Get().Remove(std::bit_cast<uint64_t>(handle));
     return Free(MemoryPool::Device(), array.data);
   });
@@ -154,11 +159,12 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* result, cudaMipmappedArray_c
   });
 }
 
-cudaError_t cudaArrayGetPlane(cudaArray_t* /*plane*/, cudaArray_t handle, unsigned /*index*/) {
+cudaError_t cudaArrayGetPlane(cudaArray_t* plane, cudaArray_t handle, unsigned index) {
   return Guarded([&] {
     Array array;
     GPUWIRE_CPU_TRY(FindArray(handle, array));
-    return InvalidValue("the array's format has no planes");
+    if (index >= array.planes.size()) return InvalidValue("the array has no such plane");
+    return Answer<cudaError_t>(plane, array.planes[index]);
   });
 }
 

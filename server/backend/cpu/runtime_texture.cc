@@ -125,7 +125,7 @@ cudaError_t CheckView(const cudaResourceViewDesc& view, const Array& array) {
     return InvalidValue("the view is not as large as the array");
   }
   // CUDA clamps the last level and the last layer, where there are several.
-  const bool has_levels = array.is_level || !array.level_handles.empty();
+  const bool has_levels = array.is_piece || !array.level_handles.empty();
   if (view.firstMipmapLevel > view.lastMipmapLevel || (view.lastMipmapLevel != 0 && !has_levels) ||
       view.firstLayer > view.lastLayer ||
       (view.lastLayer != 0 && (layout.flags & cudaArrayLayered) == 0)) {

@@ -90,10 +90,10 @@ final class CopySide {
   }
 
   /**
-   * Moves a pointer to the box's corner. False unless the box fits. CUDA takes a pitch or rows of
-   * zero for as many as are needed.
+   * Whether the box fits at its corner. CUDA takes a pitch or rows of zero for as many as are
+   * needed.
    */
-  boolean fold(cudaExtent box) {
+  boolean fit(cudaExtent box) {
     if (isArray) {
       return true;
     }
@@ -104,16 +104,13 @@ final class CopySide {
     }
     pitch = pitch == 0 ? right : pitch;
     rows = rows == 0 ? bottom : rows;
-    long start = offset(x, y, z);
-    if (right > size(pitch)
-        || bottom > size(rows)
-        || Math.max(start, extent(box)) >= ADDRESS_SPACE) {
-      return false;
-    }
-    pointer = pointer.withByteOffset(start);
-    x = 0;
-    y = 0;
-    z = 0;
-    return true;
+    return right <= size(pitch)
+        && bottom <= size(rows)
+        && Math.max(offset(x, y, z), extent(box)) < ADDRESS_SPACE;
+  }
+
+  /** The start of one of the box's rows on the host. On the device, the worker finds the corner. */
+  Pointer at(long row, long slice) {
+    return pointer.withByteOffset(offset(x, y, z) + offset(0, row, slice));
   }
 }

@@ -162,14 +162,14 @@ final class RegionCopy {
     if (putsAnArrayOnTheHost()) {
       return refuse(cudaErrorInvalidValue, "kind puts an array on the host");
     }
-    if (to.overlaps(box) || from.overlaps(box)) {
-      return refusePitch();
-    }
     Result counted = countInBytes();
     return counted.succeeded() ? send() : counted;
   }
 
-  /** With an array, CUDA counts the width and both sides' x in its elements. */
+  /**
+   * With an array, CUDA counts the width and both sides' x in its elements. It compares a pitch
+   * with that count.
+   */
   private Result countInBytes() {
     int bytes = 0;
     int blockSide = 1;
@@ -191,9 +191,13 @@ final class RegionCopy {
       side.x = size(side.x) / ownSide[0];
       side.y = size(side.y) / ownSide[0];
     }
-    bytes = Math.max(bytes, 1);
-    box.width = ((box.width - 1) / blockSide + 1) * bytes;
+    box.width = (box.width - 1) / blockSide + 1;
     box.height = (box.height - 1) / blockSide + 1;
+    if (to.overlaps(box) || from.overlaps(box)) {
+      return refusePitch();
+    }
+    bytes = Math.max(bytes, 1);
+    box.width *= bytes;
     to.x = size(to.x) * bytes;
     from.x = size(from.x) * bytes;
     return Result.SUCCESS;
@@ -201,7 +205,7 @@ final class RegionCopy {
 
   /** As in cudaMemcpy, a side that the kind puts on the device must be there. */
   private Result send() {
-    if (!to.fold(box) || !from.fold(box)) {
+    if (!to.fit(box) || !from.fit(box)) {
       return refuse(cudaErrorInvalidValue, "the copy reaches past a side's pitch or ysize");
     }
     boolean both = kind == cudaMemcpyDeviceToDevice;
@@ -220,7 +224,7 @@ final class RegionCopy {
           to.x,
           to.y,
           to.z,
-          from.pointer,
+          from.at(0, 0),
           from.pitch,
           from.rows,
           box.width,
@@ -232,7 +236,7 @@ final class RegionCopy {
     }
     return JCuda.copyFromRegion(
         function,
-        to.pointer,
+        to.at(0, 0),
         to.pitch,
         to.rows,
         from.pointer,
@@ -285,14 +289,12 @@ final class RegionCopy {
     }
     try {
       // All of it is checked before any of it is written.
-      HostMemory.forReading(from.pointer, "src", from.extent(box));
-      HostMemory.forWriting(to.pointer, "dst", to.extent(box));
+      HostMemory.forReading(from.at(0, 0), "src", from.extent(box));
+      HostMemory.forWriting(to.at(0, 0), "dst", to.extent(box));
       for (long z = 0; z < box.depth; z++) {
         for (long y = 0; y < box.height; y++) {
-          Pointer source = from.pointer.withByteOffset(from.offset(0, y, z));
-          Pointer target = to.pointer.withByteOffset(to.offset(0, y, z));
-          HostMemory.forReading(source, "src", box.width)
-              .copyTo(HostMemory.forWriting(target, "dst", box.width), box.width);
+          HostMemory.forReading(from.at(y, z), "src", box.width)
+              .copyTo(HostMemory.forWriting(to.at(y, z), "dst", box.width), box.width);
         }
       }
       return Result.SUCCESS;
