@@ -20,6 +20,7 @@ const char* FaultOf(const Region& region, const Box& box) {
   const ArrayLayout& layout = region.layout;
   const auto [x, y, z] = region.corner;
   if (region.address != nullptr) return "is given beside an address";
+  if (layout.planar()) return "can be copied only plane by plane";
   // Natively this faults the device.
   if ((layout.flags & ArrayLayout::kUnmapped) != 0) return "has no memory mapped to it";
   const uint64_t row = layout.row_bytes();

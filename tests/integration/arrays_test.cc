@@ -168,6 +168,22 @@ TEST_F(ArraysTest, AnArrayWithoutMemoryIsRefusedInsteadOfFaulting) {
   EXPECT_OK(cudaDeviceSynchronize());
 }
 
+TEST_F(ArraysTest, AnNv12ArrayIsCopiedByItsPlanesWhichEndWithIt) {
+  constexpr unsigned kForVideo = 0x100;
+  const cudaChannelFormatDesc nv12 = {8, 8, 8, 0, cudaChannelFormatKindNV12};
+  cudaArray_t array = nullptr;
+  cudaArray_t plane = nullptr;
+  ASSERT_OK(cudaMalloc3DArray(&array, &nv12, {16, 8, 2}, kForVideo | cudaArrayLayered));
+  ASSERT_OK(cudaArrayGetPlane(&plane, array, 1));
+  EXPECT_EQ(Used(), 2U * (128 + 64));
+  const char bytes[2] = {};
+  EXPECT_EQ(cudaMemcpyToArray(array, 0, 0, bytes, 2, cudaMemcpyDefault), cudaErrorInvalidValue);
+  EXPECT_OK(cudaMemcpyToArray(plane, 0, 0, bytes, 2, cudaMemcpyDefault));
+  EXPECT_OK(cudaFreeArray(array));
+  EXPECT_EQ(cudaMemcpyToArray(plane, 0, 0, bytes, 2, cudaMemcpyDefault),
+            cudaErrorInvalidResourceHandle);
+}
+
 TEST_F(ArraysTest, PinnedMemoryWithGapsMeetsDeviceMemoryWithout) {
   char* pinned = nullptr;
   ASSERT_OK(cudaMallocHost(reinterpret_cast<void**>(&pinned), 60));

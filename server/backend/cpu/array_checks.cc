@@ -100,8 +100,8 @@ cudaError_t CheckLayout(const ArrayLayout& layout) {
     return InvalidValue("unknown flags, or ones that exclude each other");
   }
   const auto [width, height, depth] = layout.extent;
-  if (layout.planar() &&
-      (!has(kForVideo) || height == 0 || depth != 0 || (width | height) % 2 != 0)) {
+  if (layout.planar() && (!has(kForVideo) || height == 0 || (depth != 0 && !layout.layered()) ||
+                          (width | height) % 2 != 0)) {
     return InvalidValue("an NV12 array needs the flag for video, and two even dimensions");
   }
   if (compressed && has(cudaArraySurfaceLoadStore)) {
