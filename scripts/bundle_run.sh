@@ -13,7 +13,7 @@ suites=()
 for word in "$@"; do
   if [ "$word" = tests ]; then
     [ "$BACKEND" != cuda ] || suites+=(conformance-native)
-    suites+=(conformance-auto conformance-wait transcripts client protocol java example)
+    suites+=(conformance-{auto,auto-grpc,wait} transcripts client{,-grpc} protocol java{,-grpc} example)
   else
     suites+=("$word")
   fi
@@ -45,7 +45,7 @@ for suite in "${suites[@]}"; do
     tail -n 30 "$log"
     grep -E '^\[  (FAILED|HUNG) ' "$log" || true
   fi
-  summary+=("$(printf '%-20s %-7s %4d s  %s' "$suite" $verdict $((SECONDS - started)) "$(count_tests "$log")")")
+  summary+=("$(printf '%-22s %-7s %4d s  %s' "$suite" $verdict $((SECONDS - started)) "$(count_tests "$log")")")
 done
 
 echo "== Summary, on the $BACKEND backend (logs in $LOGS)"

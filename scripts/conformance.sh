@@ -7,7 +7,7 @@ EXCEPTIONS="$HERE/../tests/conformance/exceptions.txt"
 
 transcript() { echo "$TRANSCRIPTS/$BACKEND-$1.transcript"; }
 
-# run_conformance native|native-again|auto|wait
+# run_conformance native|native-again|auto|auto-grpc|wait
 run_conformance() {
   local -x GPUWIRE_TRANSCRIPT
   GPUWIRE_TRANSCRIPT="$(transcript "$1")"
@@ -15,7 +15,7 @@ run_conformance() {
   rm -f "$GPUWIRE_TRANSCRIPT"
   case "$1" in
     native*) "$TREE/tests/conformance_test" ;;
-    *) GPUWIRE_CALLS="$1" through_gpuwire "$TREE" "$TREE/tests/conformance_test" ;;
+    *) GPUWIRE_CALLS="${1%-grpc}" through_gpuwire "$TREE" "$TREE/tests/conformance_test" ;;
   esac
 }
 
@@ -48,8 +48,8 @@ check_transcripts() {
   local mode
   FAILED=0
   if [ "$BACKEND" = cuda ]; then
-    for mode in auto wait; do
-      check "GPUWIRE_CALLS=$mode against NVIDIA's libraries" \
+    for mode in auto auto-grpc wait; do
+      check "conformance-$mode against NVIDIA's libraries" \
         identical "$(transcript native)" "$(transcript native-again)" "$(transcript $mode)" "$EXCEPTIONS"
     done
   fi
@@ -60,8 +60,8 @@ check_transcripts() {
   if [ "$BACKEND" = cuda ]; then
     check "NVIDIA's libraries against the recording" statuses "$RECORDING" "$(transcript native)"
   else
-    for mode in auto wait; do
-      check "GPUWIRE_CALLS=$mode against the GPU's recording" \
+    for mode in auto auto-grpc wait; do
+      check "conformance-$mode against the GPU's recording" \
         statuses "$RECORDING" "$(transcript $mode)" "$EXCEPTIONS"
     done
   fi

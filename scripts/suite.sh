@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # suite.sh TREE BACKEND SUITE: runs one suite against a real server, for ctest, ./dev and the bundle.
+# SUITE-grpc is SUITE with GPUWIRE_TRANSPORT=grpc. Otherwise the clients choose their transport.
 # Exits with 77 if BACKEND is cuda and there is no usable GPU, unless GPUWIRE_REQUIRE_DEVICE is 1.
 set -euo pipefail
 HERE="$(dirname "${BASH_SOURCE[0]}")"
@@ -29,7 +30,8 @@ run_in_shards() {
 run_suite() {
   case "$1" in
     conformance-native) run_natively ;;
-    conformance-auto | conformance-wait) run_conformance "${1#*-}" ;;
+    conformance-auto) run_conformance "auto${GPUWIRE_TRANSPORT:+-grpc}" ;;
+    conformance-wait) GPUWIRE_TRANSPORT=grpc run_conformance wait ;;
     transcripts) check_transcripts ;;
     record) record_statuses ;;
     client | protocol) run_in_shards "$TREE/tests/$1_test" ;;
@@ -51,6 +53,8 @@ if ! start_server "$TREE" "$BACKEND"; then
   exit 77
 fi
 # These start servers of their own.
-[[ "$3" != @(client|protocol|java) ]] || { stop_server && unset GPUWIRE_SERVER; }
+[[ "${3%-grpc}" != @(client|protocol|java) ]] || { stop_server && unset GPUWIRE_SERVER; }
 export GPUWIRE_REQUIRE_DEVICE=1 GPUWIRE_TEST_BACKEND="$BACKEND" GTEST_BRIEF=1
-run_suite "$3"
+unset GPUWIRE_TRANSPORT
+[[ "$3" != *-grpc ]] || export GPUWIRE_TRANSPORT=grpc
+run_suite "${3%-grpc}"

@@ -22,5 +22,15 @@ function(add_suites backend)
   endforeach()
 endfunction()
 
-add_suites(cpu conformance-auto conformance-wait example)
-add_suites(cuda conformance-native conformance-auto conformance-wait example client protocol)
+set(conformance conformance-auto conformance-auto-grpc conformance-wait)
+add_suites(cpu ${conformance} transcripts example client-grpc)
+add_suites(cuda conformance-native ${conformance} transcripts example client client-grpc protocol)
+
+# A backend's `transcripts` reads what its conformance suites have written.
+set_tests_properties(cuda.conformance-native PROPERTIES FIXTURES_SETUP cuda)
+foreach(backend cpu cuda)
+  list(TRANSFORM conformance PREPEND ${backend}. OUTPUT_VARIABLE writers)
+  set_tests_properties(${writers} PROPERTIES FIXTURES_SETUP ${backend})
+  set_tests_properties(${backend}.transcripts PROPERTIES FIXTURES_REQUIRED ${backend})
+endforeach()
+set_tests_properties(cpu.transcripts PROPERTIES DISABLED TRUE) # Until the recording has every test.

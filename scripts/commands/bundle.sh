@@ -17,7 +17,7 @@ add_tests() {
   mkdir "$tree/examples"
   cp "$BUILD"/examples/*.{class,csv} "$tree/examples"
   cp client-java/examples/data/* "$tree/examples"
-  cp scripts/{benchmark,common,conformance,suite}.sh "$tree/scripts"
+  cp scripts/{benchmark*,{common,conformance,suite}.sh} "$tree/scripts"
   cp scripts/bundle_run.sh "$tree/run"
   add_private_libraries "$tree" "${files[@]/#/"$BUILD/"}"
   for file in "${files[@]}"; do

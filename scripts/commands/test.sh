@@ -36,11 +36,14 @@ echo "== Java tests"
 maven package
 collect_java
 
+echo "== The Java tests over gRPC"
+scripts/suite.sh "$BUILD" cpu java-grpc
+
 echo "== The demo on the CPU backend"
 scripts/suite.sh "$BUILD" cpu demo
 
 echo "== The Java tests and the demo on a GPU"
-for suite in java demo; do
+for suite in java java-grpc demo; do
   scripts/suite.sh "$BUILD" cuda $suite || [ $? = 77 ]
 done
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "tests/conformance/dnn_support.h"
+#include "tests/transcripts/recorder.h"
 
 namespace gpuwire::conformance {
 namespace {
@@ -59,6 +60,7 @@ struct Call {
   const void* beta;
   std::array<void*, 3> data;  // By direction.
   int algorithm = 0;
+  bool deterministic = true;
   void* workspace = nullptr;
   size_t workspace_size = 0;
 
@@ -104,6 +106,7 @@ struct Call {
     });
     const Perf& chosen = repeats == offers.end() ? offers[0] : *repeats;
     algorithm = chosen.algo;
+    deterministic = repeats != offers.end();
     return chosen.status;
   }
 
@@ -188,7 +191,10 @@ void Check(cudnnHandle_t handle, Storage storage, const Shape& shape) {
       call.workspace = workspace.data();
       call.data[direction] = result.data();
       EXPECT_OK(call.Run());
+      // Where cuDNN says that its own bits vary, the transcript has none.
+      if (!call.deterministic) transcripts::PauseRecording();
       EXPECT_TRUE(factors.Gave(result, expected, 1e-3)) << "algorithm " << call.algorithm;
+      if (!call.deterministic) transcripts::ResumeRecording();
     }
   }
 }

@@ -121,7 +121,7 @@ ClientTest::ClientTest(std::vector<std::string> flags) : server_(std::move(flags
 }
 
 Session ClientTest::NewSession(const char* calls) const {
-  return Session({.server = server_.address(), .transport = "grpc", .calls = calls});
+  return Session({.server = server_.address(), .calls = calls});
 }
 
 Gate::Visitor ClientTest::InspectWorker(const Scaler& scaler) {

@@ -31,7 +31,10 @@ Process::Process(const std::string& program, std::vector<std::string> arguments,
                  std::vector<std::string> variables) {
   arguments.insert(arguments.begin(), TreePath(program));
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!std::string_view(*variable).starts_with("GPUWIRE_")) variables.emplace_back(*variable);
+    const std::string_view own = *variable;
+    if (!own.starts_with("GPUWIRE_") || own.starts_with("GPUWIRE_TRANSPORT=")) {
+      variables.emplace_back(own);
+    }
   }
   const std::vector<char*> argv = Pointers(arguments);
   const std::vector<char*> envp = Pointers(variables);

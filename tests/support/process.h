@@ -15,7 +15,7 @@ namespace gpuwire::test {
 class Process {
  public:
   // `program` is relative to the tree. The child gets `variables` (NAME=VALUE) and the test's own,
-  // without gpuwire's settings.
+  // without gpuwire's settings but for the transport.
   Process(const std::string& program, std::vector<std::string> arguments,
           std::vector<std::string> variables = {});
   Process(const Process&) = delete;

@@ -23,7 +23,7 @@ public final class ChildJvm implements AutoCloseable {
     command.addAll(List.of(arguments));
     output = Files.createTempFile("gpuwire-test", ".log");
     ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().keySet().removeIf(name -> name.startsWith("GPUWIRE_"));
+    builder.environment().keySet().removeIf(name -> name.matches("GPUWIRE_(?!TRANSPORT).*"));
     builder.environment().putAll(environment);
     process = builder.redirectErrorStream(true).redirectOutput(output.toFile()).start();
   }

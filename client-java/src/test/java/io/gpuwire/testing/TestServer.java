@@ -72,7 +72,7 @@ public final class TestServer implements AutoCloseable {
   }
 
   public Options options() {
-    return new Options(address, "auto", "auto");
+    return new Options(address, null, "auto");
   }
 
   public Gate newGate() {
