@@ -83,7 +83,7 @@ measure_sessions() {
 declare -A SHARE
 core_shares() {
   local pids before after pid
-  read -r -a pids <<<"$1"
+  mapfile -t pids < <(tr ' ' '\n' <<<"$1" | sort -u)
   before="$("$BENCH_TREE/tests/cpu_time" "${pids[@]}")" || fail "A process ended unasked."
   "${@:2}" || return
   after="$("$BENCH_TREE/tests/cpu_time" "${pids[@]}")" || fail "A process ended unasked."
@@ -98,7 +98,7 @@ measure_idle() {
   local column workers idlers="$SERVER_PID" parts
   local -A worker_of=()
   settle
-  workers="$(grep -ls "^PPid:[[:space:]]*$SERVER_PID\$" /proc/[0-9]*/status | cut -d/ -f3 | xargs)" || true
+  workers="$(grep -ls "^PPid:[[:space:]]*$SERVER_PID\$" /proc/[0-9]*/status | cut -d/ -f3)" || true
   for column in "${BENCH_COLUMNS[@]}"; do
     [ "$column" != native ] || continue
     # A session's worker is the one that is busy when its client is.
@@ -107,7 +107,7 @@ measure_idle() {
   done
   [ ${#worker_of[@]} -gt 0 ] || return 0
   sleep "$(calculate "5 * $TURN")"
-  core_shares "$(xargs -n 1 <<<"$idlers" | sort -u | xargs)" sleep "$(calculate "20 * $TURN")"
+  core_shares "$idlers" sleep "$(calculate "20 * $TURN")"
   for column in "${!worker_of[@]}"; do
     parts="${SHARE[${PID[$column]}]} + ${SHARE[$SERVER_PID]} + ${SHARE[${worker_of[$column]}]}"
     echo "detail idle $column client + gateway + worker: $parts" >>"$RESULTS"

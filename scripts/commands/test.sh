@@ -39,6 +39,10 @@ collect_java
 echo "== The Java tests over gRPC"
 scripts/suite.sh "$BUILD" cpu java-grpc
 
+echo "== The Java benchmark, with its shortest turns"
+GPUWIRE_BENCH_QUICK=1 GPUWIRE_BENCH_CLIENTS=java GPUWIRE_BENCH_TURN=0 GPUWIRE_BENCH_SETTLE=0 \
+  GPUWIRE_LOG_DIR="$SCRATCH" quietly scripts/suite.sh "$BUILD" cpu bench
+
 echo "== The demo on the CPU backend"
 scripts/suite.sh "$BUILD" cpu demo
 
