@@ -32,7 +32,7 @@ among() { [[ " $2 " == *" $1 "* ]]; }
 calculate() { LC_ALL=C awk "BEGIN { printf \"%.6f\\n\", $1 }"; }
 
 read_settings() {
-  local all="$LOOP_ROWS connect $EXTRA_ROWS" rows="" rounds=5 turn=0.1 seconds='[0-9]*\.?[0-9]+'
+  local all="$LOOP_ROWS connect $EXTRA_ROWS" rows="" rounds=5 turn=0.075 seconds='[0-9]*\.?[0-9]+'
   local quick clients transports client transport
   quick="$(number QUICK '[01]' 0)"
   [ "$quick" = 0 ] || rows="$LOOP_ROWS connect" rounds=1 turn=0.05
