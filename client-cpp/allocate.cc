@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client-cpp/same_host.h"
 #include "client_helpers.h"
 #include "common/cuda_api.h"
 
@@ -9,7 +10,8 @@ namespace gpuwire::client {
 
 // It allocates again, with the worker holding on to the block, until the pages are free here too.
 Outcome Allocate(const Caller& caller, size_t function, const uint64_t* arguments, bool accessible,
-                 std::shared_ptr<Allocation>& allocation) {
+                 Allocated& allocated) {
+  std::shared_ptr<Allocation>& allocation = allocated.allocation;
   constexpr int kMostAttempts = 256;
   Outcome outcome;
   int attempt = 0;
@@ -25,7 +27,14 @@ Outcome Allocate(const Caller& caller, size_t function, const uint64_t* argument
     if (address == 0) break;
     const uint64_t size =
         extras.allocated_bytes != 0 ? extras.allocated_bytes : request.size(field);
-    allocation = Allocation::Reserve(address, size, accessible ? caller.connection.id() : 0);
+    const SameHost* same_host = caller.connection.same_host();
+    allocated.is_mapped = accessible && same_host != nullptr && extras.file_offset != 0;
+    const uint64_t owner = allocated.is_mapped ? NewId() : caller.connection.id();
+    allocation = Allocation::Reserve(address, size, accessible ? owner : 0);
+    if (allocation != nullptr && allocated.is_mapped &&
+        !same_host->MapAt(address, size, extras.file_offset)) {
+      allocation = nullptr;
+    }
     if (allocation != nullptr) {
       const std::scoped_lock lock(caller.connection.mirror.mutex);
       caller.connection.mirror.allocations.Insert(allocation);

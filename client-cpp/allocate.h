@@ -10,10 +10,14 @@
 
 namespace gpuwire::client {
 
+struct Allocated {
+  std::shared_ptr<Allocation> allocation;  // Null after a failure, and for a size of zero.
+  bool is_mapped = false;                  // Its pages are the worker's own.
+};
+
 // `function` has a field that `allocates`. With `accessible`, the pages here are memory to use.
-// `allocation` stays null after a failure, and for a size of zero.
 Outcome Allocate(const Caller& caller, size_t function, const uint64_t* arguments, bool accessible,
-                 std::shared_ptr<Allocation>& allocation);
+                 Allocated& allocated);
 
 }  // namespace gpuwire::client
 

@@ -7,6 +7,7 @@
 #include "client-cpp/chunk_link.h"
 #include "client-cpp/host_side.h"
 #include "client-cpp/response.h"
+#include "client-cpp/window_copy.h"
 #include "proto/wire/c_function.h"
 
 namespace gpuwire::client {
@@ -115,7 +116,9 @@ class OneCall {
     call_.set_delivery(v1::DELIVERY_STREAMED);
     v1::Call notice;
     notice.set_delivery(v1::DELIVERY_PIPELINED);
-    notice.set_returned(IssueUpload(std::make_shared<Exchange>(), *request_.rows()));
+    const auto exchange = std::make_shared<Exchange>();
+    const std::optional<uint64_t> windowed = IssueThroughWindow(exchange, *request_.rows());
+    notice.set_returned(windowed ? *windowed : IssueUpload(exchange, *request_.rows()));
     const bool sent = notice.returned() != 0 && link_.Issue(std::move(notice), {}, nullptr) != 0;
     return sent ? Outcome() : Lost();
   }
@@ -151,6 +154,10 @@ class OneCall {
   // Null if the session is lost.
   const v1::Reply* AwaitReply(const std::shared_ptr<Exchange>& exchange) {
     const std::optional<wire::Rows>& rows = request_.rows();
+    if (const auto windowed =
+            chunked_ && rows ? IssueThroughWindow(exchange, *rows) : std::nullopt) {
+      return *windowed == 0 ? nullptr : exchange->AwaitReply();
+    }
     if (chunked_ && rows && operation_.Find(Role::kDownload) >= 0) return Download(exchange, *rows);
     const uint64_t sequence = chunked_ && rows
                                   ? IssueUpload(exchange, *rows)
@@ -158,9 +165,27 @@ class OneCall {
     return sequence == 0 ? nullptr : exchange->AwaitReply();
   }
 
+  // Like IssueUpload, for either direction. Nothing if the copy has to take the other way.
+  std::optional<uint64_t> IssueThroughWindow(const std::shared_ptr<Exchange>& exchange,
+                                             const wire::Rows& rows) {
+    SameHost* same_host = link_.same_host();
+    const std::shared_ptr<const uint32_t> window =
+        same_host == nullptr || overruns_ ? nullptr : same_host->TakeWindow();
+    if (window == nullptr) return std::nullopt;
+    exchange->kept = window;
+    call_.set_window(*window);
+    const uint64_t sequence = link_.Issue(std::move(call_), MakeTicket(), exchange);
+    if (sequence != 0) {
+      CopyThroughWindow(connection_.crew(), same_host->lanes().window(*window), *exchange, rows,
+                        host(), operation_.Find(Role::kUpload) >= 0);
+    }
+    return sequence;
+  }
+
   // Gives the call's sequence number, or zero if the session is lost.
   uint64_t IssueUpload(const std::shared_ptr<Exchange>& exchange, const wire::Rows& rows) {
     ChunkLink& chunks = connection_.chunks();
+    chunks.Widen(rows.packed_size());
     if (!overruns_) call_.set_eager_bytes(link_.TakeEagerBytes(rows.packed_size()));
     exchange->Grant(call_.eager_bytes());
     const uint64_t sequence = link_.Issue(std::move(call_), MakeTicket(), exchange);
@@ -169,6 +194,7 @@ class OneCall {
 
   const v1::Reply* Download(const std::shared_ptr<Exchange>& exchange, const wire::Rows& rows) {
     ChunkLink& chunks = connection_.chunks();
+    chunks.Widen(rows.packed_size());
     const uint64_t sequence =
         link_.Issue(std::move(call_), MakeTicket(), exchange,
                     [&](uint64_t number) { chunks.ExpectDownload(number, rows, host()); });
@@ -189,6 +215,7 @@ class OneCall {
     if (reply.synchronized()) mirror_.regions.MarkSynchronized();
     for (const uint64_t address : reply.dropped_allocations()) Forget(address);
     extras_.allocated_bytes = reply.allocated_bytes();
+    extras_.file_offset = reply.file_offset();
     std::unique_lock lock(mirror_.mutex);
     if (reply.status().code() != 0) {
       if (!reply.deferred()) request_.ApplyFailure(mirror_);

@@ -17,7 +17,8 @@ namespace gpuwire::client {
 struct Extras {
   Stops::Callback callback = nullptr;  // For the call's stop.
   Returned returned = {};
-  uint64_t allocated_bytes = 0;
+  uint64_t allocated_bytes = 0;  // These two as in the reply.
+  uint64_t file_offset = 0;
 };
 
 // The index in wire::Functions() of a C function that is there.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
@@ -23,15 +24,16 @@ CallLink::~CallLink() {
   if (sender_.joinable()) sender_.join();
 }
 
-absl::Status CallLink::Connect(const std::string& server) {
-  receiver_ = std::thread(&CallLink::Receive, this, server);
+absl::Status CallLink::Connect(const Settings& settings) {
+  receiver_ = std::thread(&CallLink::Receive, this, settings);
   std::unique_lock lock(mutex_);
-  if (!changed_.wait_for(lock, std::chrono::seconds(4), [&] { return welcomed_ || !loss_.ok(); })) {
+  if (!changed_.wait_for(lock, std::chrono::seconds(4), [&] { return answered_ || !loss_.ok(); })) {
     closing_ = true;
     return absl::UnavailableError("no answer within 4 seconds");
   }
-  if (!welcomed_) return loss_;
-  sender_ = std::thread(&CallLink::SendWhileIdle, this);
+  changed_.wait(lock, [&] { return welcomed_ || !loss_.ok(); });  // Its worker may be starting.
+  if (!welcomed_) return refusal_.ok() ? loss_ : refusal_;
+  if (same_host_ == nullptr) sender_ = std::thread(&CallLink::SendWhileIdle, this);
   return absl::OkStatus();
 }
 
@@ -48,14 +50,17 @@ uint64_t CallLink::Issue(v1::Call call, Ticket ticket, std::shared_ptr<Exchange>
   if (call.delivery() == v1::DELIVERY_WAITING) ++wait_count_;
   if (ticket.function != nullptr) ++call_count_;
   if (waits) unanswered_[sequence] = {std::move(exchange), ticket, call.eager_bytes()};
+  awaited_ = static_cast<int>(unanswered_.size());
   window_used_ += cost;
   unacknowledged_.push_back({cost, std::move(ticket)});
   if (batch_.calls().empty()) batch_.set_first_sequence(sequence);
   *batch_.add_calls() = std::move(call);
 
+  has_calls_ = true;
+  while (same_host_ != nullptr && !writing_ && has_calls_) Flush(lock);
   // A caller that is going to wait anyway saves the hand-off to the sender.
-  if (waits && !writing_) Flush(lock);
-  if (!writing_ && !batch_.calls().empty()) {
+  if (waits && !writing_ && has_calls_) Flush(lock);
+  if (!writing_ && has_calls_) {
     lock.unlock();
     has_batch_.notify_one();
   }
@@ -87,63 +92,136 @@ std::string CallLink::loss_reason() {
 
 // Whatever is issued during a write goes out together in the next one.
 void CallLink::SendWhileIdle() {
+  // Long enough for a call that waits to come, and to take those before it along.
+  constexpr std::chrono::microseconds kLinger{4};
   std::unique_lock lock(mutex_);
-  while (true) {
-    has_batch_.wait(lock, [&] { return !loss_.ok() || (!writing_ && !batch_.calls().empty()); });
-    if (!loss_.ok()) return;
-    Flush(lock);
+  while (loss_.ok()) {
+    lock.unlock();
+    const bool busy = wire::PollBriefly([&] { return has_calls_.load(); });
+    const bool taken = busy && wire::PollBriefly([&] { return !has_calls_; }, kLinger);
+    lock.lock();
+    if (taken) continue;
+    // Once woken it polls again, even if a caller has sent the batch meanwhile.
+    if (loss_.ok() && (writing_ || (!busy && !has_calls_))) has_batch_.wait(lock);
+    if (loss_.ok() && !writing_ && has_calls_) Flush(lock);
   }
 }
 
+// The receiver learns of a failure.
 void CallLink::Flush(std::unique_lock<std::mutex>& lock) {
-  v1::RunRequest batch;
-  batch.Swap(&batch_);
-  batch.set_acknowledged(last_response_);
+  sending_.Swap(&batch_);
+  sending_.set_acknowledged(last_response_);
+  has_calls_ = false;
   writing_ = true;
   lock.unlock();
-  stream_->Write(wire::ToBuffer(batch.SerializeAsString()));  // The receiver learns of a failure.
+  if (same_host_ != nullptr) {
+    if (sending_.SerializeToString(&message_)) same_host_->lanes().calls.Write(message_);
+  } else {
+    stream_->Write(wire::ToBuffer(sending_.SerializeAsString()));
+  }
+  sending_.Clear();
   lock.lock();
   writing_ = false;
 }
 
-void CallLink::Receive(const std::string& server) {
-  channel_ = wire::OpenChannel(server);
+void CallLink::Receive(const Settings& settings) {
+  channel_ = wire::OpenChannel(settings.server);
   stream_ = wire::OpenStream(*channel_, context_, wire::kRunMethod);
+  bool open = Greet(settings);
+  std::thread reader;
+  if (open && same_host_ != nullptr) reader = std::thread(&CallLink::ReceiveOnSameHost, this);
   grpc::ByteBuffer buffer;
   std::string bytes;
   v1::RunResponse response;
-  for (bool open = Greet(); open && stream_->Read(&buffer);) {
+  while (open && stream_->Read(&buffer)) {
     wire::CopyBuffer(buffer, bytes);
-    open = response.ParseFromString(bytes) && listener_.on_response(response);
-    if (open) Handle(response);
+    open = !reader.joinable() && Deliver(bytes, response);
     if (!open) Abandon("the server sent a malformed response");
   }
-  Lose(stream_->Finish());
+  const grpc::Status status = stream_->Finish();
+  if (reader.joinable()) {
+    stream_ended_ = true;
+    same_host_->lanes().Close();
+    reader.join();
+  }
+  Lose(status);
 }
 
-bool CallLink::Greet() {
-  v1::RunRequest request;
-  request.mutable_hello()->set_min_version(wire::kMinVersion);
-  request.mutable_hello()->set_max_version(wire::kMaxVersion);
-  request.mutable_hello()->set_client(absl::StrCat("gpuwire C++ ", wire::kRelease));
+void CallLink::ReceiveOnSameHost() {
+  wire::Ring& replies = same_host_->lanes().replies;
+  std::string bytes;
+  v1::RunResponse response;
+  do {
+    // A caller that waits polls too. The ring's own polling ends sooner.
+    wire::PollBriefly([&] { return replies.HasMessage(); });
+    wire::PollBriefly([&] { return awaited_ == 0 || replies.HasMessage(); }, wire::kLongPoll);
+  } while (replies.Read(bytes) && Deliver(bytes, response));
+  if (!stream_ended_) Abandon("the shared memory is corrupt");
+}
+
+bool CallLink::Deliver(const std::string& message, v1::RunResponse& response) {
+  if (!response.ParseFromString(message) || !listener_.on_response(response)) return false;
+  Handle(response);
+  return true;
+}
+
+bool CallLink::Ask(const v1::RunRequest& request, v1::RunResponse& response) {
   grpc::ByteBuffer buffer;
   if (!stream_->Write(wire::ToBuffer(request.SerializeAsString())) || !stream_->Read(&buffer)) {
     return false;
   }
+  if (!response.ParseFromString(wire::ToString(buffer))) response.Clear();
+  return true;
+}
+
+absl::Status CallLink::NegotiateSameHost(const Settings& settings) {
+  if (std::ranges::count(welcome_.features(), v1::FEATURE_SHARED_MEMORY) == 0) {
+    return absl::UnavailableError("the server offers no shared memory");
+  }
+  absl::StatusOr<std::unique_ptr<SameHost>> same_host =
+      SameHost::Negotiate(settings.shm_dir, [&](const v1::SharedMemoryRequest& question) {
+        v1::RunRequest request;
+        *request.mutable_shared_memory() = question;
+        v1::RunResponse response;
+        if (!Ask(request, response) || !response.has_shared_memory()) {
+          response.mutable_shared_memory()->set_refusal("the session ended while it was opening");
+        }
+        return response.shared_memory();
+      });
+  if (same_host.ok()) same_host_ = *std::move(same_host);
+  return same_host.status();
+}
+
+bool CallLink::Greet(const Settings& settings) {
+  v1::RunRequest request;
+  if (!settings.shm_dir.empty()) request.mutable_hello()->add_features(v1::FEATURE_SHARED_MEMORY);
+  request.mutable_hello()->set_min_version(wire::kMinVersion);
+  request.mutable_hello()->set_max_version(wire::kMaxVersion);
+  request.mutable_hello()->set_client(absl::StrCat("gpuwire C++ ", wire::kRelease));
   v1::RunResponse response;
-  const bool parsed = response.ParseFromString(wire::ToString(buffer));
+  if (!Ask(request, response)) return false;
   const v1::Welcome& welcome = response.welcome();
-  if (!parsed || welcome.version() < wire::kMinVersion || welcome.version() > wire::kMaxVersion ||
+  if (welcome.version() < wire::kMinVersion || welcome.version() > wire::kMaxVersion ||
       welcome.limits().chunk_bytes() == 0 || welcome.limits().call_window_bytes() == 0) {
     Abandon(absl::StrCat("its welcome is not one of protocol versions ", wire::kMinVersion, " to ",
                          wire::kMaxVersion));
     return false;
   }
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   welcome_ = welcome;
-  welcomed_ = true;
+  answered_ = true;
+  lock.unlock();
+  const absl::Status direct =
+      settings.shm_dir.empty() ? absl::OkStatus() : NegotiateSameHost(settings);
+  lock.lock();
+  welcomed_ = direct.ok() || !settings.needs_shm;
+  if (!welcomed_) {
+    refusal_ = absl::FailedPreconditionError(
+        absl::StrCat("GPUWIRE_TRANSPORT is shm, but ", direct.message()));
+    context_.TryCancel();
+  }
   changed_.notify_all();
-  return true;
+  return welcomed_;
 }
 
 void CallLink::Handle(v1::RunResponse& response) {
@@ -176,6 +254,7 @@ void CallLink::Handle(v1::RunResponse& response) {
     const auto call = unanswered_.extract(reply.call());
     if (call.empty()) continue;
     eager_used_ -= call.mapped().eager_bytes;
+    awaited_ = static_cast<int>(unanswered_.size());
     call.mapped().exchange->Finish(std::move(reply));
   }
 }

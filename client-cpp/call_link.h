@@ -16,6 +16,8 @@
 
 #include "absl/status/status.h"
 #include "client-cpp/exchange.h"
+#include "client-cpp/same_host.h"
+#include "client-cpp/settings.h"
 #include "client-cpp/shapes.h"
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/grpc_bytes.h"
@@ -51,10 +53,13 @@ class CallLink {
   // Ends the session without reporting a loss, as the destructor does.
   void BeginClosing();
 
-  // Takes at most four seconds. Nothing else may be called unless it has succeeded.
-  absl::Status Connect(const std::string& server);
+  // Takes at most four seconds to reach the server. Nothing else may be called unless it has
+  // succeeded.
+  absl::Status Connect(const Settings& settings);
 
   const v1::Welcome& welcome() const { return welcome_; }
+  // Null if calls go over gRPC.
+  SameHost* same_host() const { return same_host_.get(); }
   bool poisoned() const { return poisoned_; }
   uint64_t call_count() const { return call_count_; }
   uint64_t wait_count() const { return wait_count_; }
@@ -83,8 +88,12 @@ class CallLink {
     uint64_t eager_bytes;
   };
 
-  void Receive(const std::string& server);
-  bool Greet();
+  void Receive(const Settings& settings);
+  bool Ask(const v1::RunRequest& request, v1::RunResponse& response);
+  bool Greet(const Settings& settings);
+  absl::Status NegotiateSameHost(const Settings& settings);
+  void ReceiveOnSameHost();
+  bool Deliver(const std::string& message, v1::RunResponse& response);
   void Handle(v1::RunResponse& response);
   void Lose(const grpc::Status& status);
   void SendWhileIdle();
@@ -95,6 +104,10 @@ class CallLink {
   grpc::ClientContext context_;
   std::unique_ptr<wire::ClientStream> stream_;
   v1::Welcome welcome_;
+  std::unique_ptr<SameHost> same_host_;
+  std::atomic<int> awaited_ = 0;         // The size of unanswered_.
+  std::atomic<bool> has_calls_ = false;  // Whether batch_ has any.
+  std::atomic<bool> stream_ended_ = false;
   std::atomic<bool> poisoned_ = false;
   std::atomic<uint64_t> call_count_ = 0;
   std::atomic<uint64_t> wait_count_ = 0;
@@ -102,12 +115,16 @@ class CallLink {
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable changed_;
   std::condition_variable has_batch_;
+  bool answered_ = false;
   bool welcomed_ = false;
   bool closing_ = false;
   bool writing_ = false;
   absl::Status loss_;
   std::string abandon_reason_;
+  absl::Status refusal_;  // Why the session cannot have the transport that it must.
   v1::RunRequest batch_;
+  v1::RunRequest sending_;  // These two are the writer's.
+  std::string message_;
   uint64_t issued_ = 0;
   uint64_t acknowledged_ = 0;
   uint64_t last_response_ = 0;

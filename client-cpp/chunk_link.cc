@@ -2,16 +2,20 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
+#include "proto/wire/codec.h"
+#include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
 
-ChunkLink::ChunkLink(const std::string& server, CallLink& calls)
-    : calls_(calls), channel_(wire::OpenChannel(server)) {
-  context_.AddMetadata(wire::kTokenKey, calls.welcome().token());
-  stream_ = wire::OpenStream(*channel_, context_, wire::kTransferMethod);
-  receiver_ = std::thread(&ChunkLink::Receive, this);
+ChunkLink::ChunkLink(std::string server, CallLink& calls, Crew& crew)
+    : server_(std::move(server)),
+      calls_(calls),
+      crew_(crew),
+      chunk_bytes_(calls.welcome().limits().chunk_bytes()) {
+  Open();
 }
 
 ChunkLink::~ChunkLink() {
@@ -19,23 +23,50 @@ ChunkLink::~ChunkLink() {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
   }
-  context_.TryCancel();
-  receiver_.join();
+  for (int i = 0; i < open_pipes_; ++i) pipes_[i]->Cancel();
+  for (std::thread& receiver : receivers_) receiver.join();
+}
+
+void ChunkLink::Open() {
+  SameHost* same_host = calls_.same_host();
+  std::unique_ptr<ChunkPipe>& pipe = pipes_[open_pipes_];
+  pipe = same_host != nullptr ? ChunkPipe::OverLanes(same_host->lanes())
+                              : ChunkPipe::OverGrpc(server_, calls_.welcome().token());
+  receivers_.emplace_back(&ChunkLink::Receive, this, std::ref(*pipe));
+  ++open_pipes_;
+}
+
+int ChunkLink::PipesFor(uint64_t size) const {
+  const int most = calls_.same_host() != nullptr ? 1 : std::clamp(wire::Cores() / 2, 2, kMostPipes);
+  return static_cast<int>(std::min<uint64_t>(most, (size + chunk_bytes_ - 1) / chunk_bytes_));
+}
+
+void ChunkLink::Widen(uint64_t size) {
+  const std::scoped_lock lock(opening_);
+  while (open_pipes_ < PipesFor(size)) Open();
 }
 
 bool ChunkLink::Upload(uint64_t call, Exchange& exchange, const wire::Rows& rows,
                        const char* host) {
-  const uint64_t chunk_bytes = calls_.welcome().limits().chunk_bytes();
-  for (uint64_t offset = 0; offset < rows.packed_size() && exchange.AwaitCredit(offset);
-       offset += chunk_bytes) {
-    const uint64_t size = std::min(chunk_bytes, rows.packed_size() - offset);
-    const std::string header = wire::EncodeChunkHeader(call, offset, size);
-    const grpc::Slice slice(header.size() + size);
-    char* bytes = const_cast<char*>(reinterpret_cast<const char*>(slice.begin()));
-    rows.Pack(host, offset, size, std::ranges::copy(header, bytes).out);
-    if (!Write(grpc::ByteBuffer(&slice, 1))) return false;
-  }
-  return true;
+  const uint64_t total = rows.packed_size();
+  std::atomic<uint64_t> next = 0;
+  std::atomic<bool> intact = true;
+  crew_.Run(PipesFor(total), [&](int pipe) {
+    std::string packed;
+    for (uint64_t offset = next.fetch_add(chunk_bytes_);
+         offset < total && exchange.AwaitCredit(offset); offset = next.fetch_add(chunk_bytes_)) {
+      std::string_view data(host + offset, std::min(chunk_bytes_, total - offset));
+      if (rows.extent() != total) {
+        packed.resize(data.size());
+        rows.Pack(host, offset, packed.size(), packed.data());
+        data = packed;
+      }
+      if (pipes_[pipe]->Write(wire::EncodeChunkHeader(call, offset, data.size()), data)) continue;
+      intact = false;
+      return;
+    }
+  });
+  return intact;
 }
 
 void ChunkLink::ExpectDownload(uint64_t call, const wire::Rows& rows, char* host) {
@@ -46,8 +77,8 @@ void ChunkLink::ExpectDownload(uint64_t call, const wire::Rows& rows, char* host
 bool ChunkLink::EndDownload(uint64_t call, bool complete) {
   std::unique_lock lock(mutex_);
   const Download& download = downloads_.at(call);
-  const auto whole = [&] { return download.received == download.rows.packed_size(); };
-  changed_.wait(lock, [&] { return !download.being_written && (!complete || whole() || broken_); });
+  const auto whole = [&] { return download.received >= download.rows.packed_size(); };
+  changed_.wait(lock, [&] { return download.writers == 0 && (!complete || whole() || broken_); });
   const bool result = whole();
   downloads_.erase(call);
   return result;
@@ -58,58 +89,65 @@ void ChunkLink::SendPatch(uint64_t stop, uint64_t offset, std::string_view data)
   request.mutable_patch()->set_stop(stop);
   request.mutable_patch()->set_offset(offset);
   request.mutable_patch()->set_data(data);
-  Write(wire::ToBuffer(request.SerializeAsString()));
+  pipes_[0]->Write(request.SerializeAsString());
 }
 
 void ChunkLink::Resume(uint64_t stop) {
   v1::TransferRequest request;
   request.set_resume(stop);
-  Write(wire::ToBuffer(request.SerializeAsString()));
+  pipes_[0]->Write(request.SerializeAsString());
 }
 
-void ChunkLink::Receive() {
-  grpc::ByteBuffer buffer;
-  std::string bytes;
-  while (stream_->Read(&buffer)) {
-    wire::CopyBuffer(buffer, bytes);
-    const std::optional<wire::Chunk> chunk = wire::DecodeChunk(bytes);
-    if (!chunk || !Store(*chunk)) break;
+void ChunkLink::Receive(ChunkPipe& pipe) {
+  std::vector<std::string_view> parts;
+  while (pipe.Read(parts) && Store(parts, pipe)) {
   }
-  context_.TryCancel();
-  const grpc::Status status = stream_->Finish();
+  pipe.Cancel();
+  const std::string reason = pipe.Finish();
   std::unique_lock lock(mutex_);
   broken_ = true;
   changed_.notify_all();
   if (closing_) return;
   lock.unlock();
-  calls_.Abandon("the connection for bulk copies broke: " + status.error_message());
+  calls_.Abandon("the connection for bulk copies broke: " + reason);
 }
 
-// With one stream, each download's chunks come in order.
-bool ChunkLink::Store(const wire::Chunk& chunk) {
+bool ChunkLink::Store(std::vector<std::string_view>& parts, ChunkPipe& pipe) {
+  const std::optional<wire::ChunkHeader> chunk = wire::TakeChunkHeader(parts);
+  if (!chunk) return false;
   std::unique_lock lock(mutex_);
-  const auto found = downloads_.find(chunk.call);
+  const auto found = downloads_.find(chunk->call);
   if (found == downloads_.end()) return true;  // It has failed.
   Download& download = found->second;
-  const uint64_t size = download.rows.packed_size();
-  if (chunk.offset != download.received || chunk.data.size() > size - chunk.offset) return false;
-  download.being_written = true;
+  const uint64_t total = download.rows.packed_size();
+  if (chunk->offset < download.received || chunk->offset >= total ||
+      chunk->offset % chunk_bytes_ != 0 ||
+      chunk->size != std::min(chunk_bytes_, total - chunk->offset) ||
+      !download.later.emplace(chunk->offset, false).second) {
+    return false;
+  }
+  ++download.writers;
   lock.unlock();
-  download.rows.Unpack(chunk.data.data(), chunk.offset, chunk.data.size(), download.host);
+  uint64_t offset = chunk->offset;
+  for (const std::string_view part : parts) {
+    download.rows.Unpack(part.data(), offset, part.size(), download.host);
+    offset += part.size();
+  }
   lock.lock();
-  download.being_written = false;
-  const uint64_t received = download.received += chunk.data.size();
-  changed_.notify_all();
+  --download.writers;
+  download.later[chunk->offset] = true;
+  const uint64_t before = download.received;
+  for (auto next = download.later.begin();
+       next != download.later.end() && next->first == download.received && next->second;
+       next = download.later.erase(next)) {
+    download.received += chunk_bytes_;
+  }
+  const uint64_t received = download.received;
+  if (download.writers == 0) changed_.notify_all();
   lock.unlock();
-
-  const uint64_t stride = calls_.welcome().limits().chunk_bytes() * wire::kChunkWindow / 4;
-  if (received == size || received % stride != 0) return true;
-  return Write(wire::ToBuffer(wire::EncodeChunkHeader(chunk.call, received, 0)));
-}
-
-bool ChunkLink::Write(const grpc::ByteBuffer& message) {
-  const std::scoped_lock lock(write_mutex_);
-  return stream_->Write(message);
+  const uint64_t stride = chunk_bytes_ * wire::kChunkWindow / 8;
+  if (received >= total || received / stride == before / stride) return true;
+  return pipe.Write(wire::EncodeChunkHeader(chunk->call, received, 0));
 }
 
 }  // namespace gpuwire::client

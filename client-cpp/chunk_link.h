@@ -1,8 +1,9 @@
-// The Transfer stream of one session, on a connection of its own so that calls pass bulk bytes.
+// The chunks of one session's copies. They have connections of their own, so calls pass them.
 
 #ifndef GPUWIRE_CLIENT_CPP_CHUNK_LINK_H_
 #define GPUWIRE_CLIENT_CPP_CHUNK_LINK_H_
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <map>
@@ -10,10 +11,12 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "client-cpp/call_link.h"
-#include "proto/wire/codec.h"
-#include "proto/wire/grpc_bytes.h"
+#include "client-cpp/chunk_pipe.h"
+#include "client-cpp/crew.h"
+#include "client-cpp/exchange.h"
 #include "proto/wire/rows.h"
 
 namespace gpuwire::client {
@@ -21,11 +24,14 @@ namespace gpuwire::client {
 // Thread-safe. If it breaks, it abandons the session.
 class ChunkLink {
  public:
-  // Connects. `calls` must outlive it.
-  ChunkLink(const std::string& server, CallLink& calls);
+  // Connects. `calls` and `crew` must outlive it.
+  ChunkLink(std::string server, CallLink& calls, Crew& crew);
   ChunkLink(const ChunkLink&) = delete;
   ChunkLink& operator=(const ChunkLink&) = delete;
   ~ChunkLink();
+
+  // Before a copy is issued: opens as many connections as it can use.
+  void Widen(uint64_t size);
 
   // Sends the rows at `host` as credits allow. It stops early if the call ends. False if the link
   // has broken.
@@ -41,30 +47,36 @@ class ChunkLink {
   void Resume(uint64_t stop);
 
  private:
+  static constexpr int kMostPipes = 6;
+
   struct Download {
     wire::Rows rows;
     char* host;
-    uint64_t received = 0;
-    bool being_written = false;
+    uint64_t received = 0;                // Every byte below this is there.
+    std::map<uint64_t, bool> later = {};  // Whether each chunk beyond has been stored, by offset.
+    int writers = 0;
   };
 
-  void Receive();
-  bool Store(const wire::Chunk& chunk);
-  bool Write(const grpc::ByteBuffer& message);
+  void Open();
+  int PipesFor(uint64_t size) const;
+  void Receive(ChunkPipe& pipe);
+  bool Store(std::vector<std::string_view>& parts, ChunkPipe& pipe);
 
+  const std::string server_;
   CallLink& calls_;
-  const std::shared_ptr<grpc::Channel> channel_;
-  grpc::ClientContext context_;
-  std::unique_ptr<wire::ClientStream> stream_;
-  std::mutex write_mutex_;
+  Crew& crew_;
+  const uint64_t chunk_bytes_;
+
+  std::mutex opening_;
+  std::unique_ptr<ChunkPipe> pipes_[kMostPipes];
+  std::atomic<int> open_pipes_ = 0;
+  std::vector<std::thread> receivers_;
 
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable changed_;
   std::map<uint64_t, Download> downloads_;
   bool broken_ = false;
   bool closing_ = false;
-
-  std::thread receiver_;
 };
 
 }  // namespace gpuwire::client

@@ -67,7 +67,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Settings& set
     if (dl_iterate_phdr(LinksGrpc, nullptr) == 0) wire::PollInCallingThreads();
   });
   std::unique_ptr<Connection> connection(new Connection(settings));
-  const absl::Status status = connection->calls_->Connect(settings.server);
+  const absl::Status status = connection->calls_->Connect(settings);
   if (status.ok()) return connection;
   if (absl::IsFailedPrecondition(status)) {
     return absl::FailedPreconditionError(
@@ -114,9 +114,11 @@ bool Connection::Receive(const v1::RunResponse& response) {
 
 ChunkLink& Connection::chunks() {
   std::call_once(chunks_opened_,
-                 [&] { chunks_ = std::make_unique<ChunkLink>(settings_.server, *calls_); });
+                 [&] { chunks_ = std::make_unique<ChunkLink>(settings_.server, *calls_, crew_); });
   return *chunks_;
 }
+
+SameHost* Connection::same_host() const { return calls_->same_host(); }
 
 bool Connection::healthy() const { return !lost_ && !calls_->poisoned(); }
 

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "client-cpp/crew.h"
 #include "client-cpp/handles.h"
 #include "client-cpp/host_regions.h"
 #include "client-cpp/reserved_pages.h"
@@ -27,6 +28,7 @@ namespace gpuwire::client {
 
 class CallLink;
 class ChunkLink;
+class SameHost;
 
 // Thread-safe, given that the mirror is used under its mutex. Destroying it ends the session.
 class Connection {
@@ -50,6 +52,9 @@ class Connection {
   // Connects at first use.
   ChunkLink& chunks();
 
+  // Null if calls go over gRPC.
+  SameHost* same_host() const;
+  Crew& crew() { return crew_; }
   Stops& stops() { return stops_; }
   // Unique in the process.
   uint64_t id() const { return id_; }
@@ -80,6 +85,7 @@ class Connection {
   const Settings settings_;
   std::atomic<bool> lost_ = false;
   std::unique_ptr<CallLink> calls_;
+  Crew crew_;
   std::once_flag chunks_opened_;
   std::unique_ptr<ChunkLink> chunks_;
   Stops stops_{*this};

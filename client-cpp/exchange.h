@@ -37,12 +37,15 @@ class Exchange {
 
   // Null if the session is lost.
   const v1::Reply* AwaitReply() {
-    if (!wire::PollBriefly([&] { return finished_.load(); })) {
+    if (!wire::PollBriefly([&] { return finished_.load(); }, wire::kLongPoll)) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [&] { return finished_.load(); });
     }
     return reply_ ? &*reply_ : nullptr;
   }
+
+  // Whether it has ended, and not in success.
+  bool failed() const { return finished_ && (!reply_ || reply_->status().code() != 0); }
 
   // Waits until the chunk at `offset` may be sent. False if the call has ended without it.
   bool AwaitCredit(uint64_t offset) {
@@ -50,6 +53,9 @@ class Exchange {
     changed_.wait(lock, [&] { return finished_ || offset < limit_; });
     return !finished_;
   }
+
+  // Set before the call is issued: what it needs for as long as it runs.
+  std::shared_ptr<const void> kept;
 
  private:
   std::mutex mutex_;

@@ -32,6 +32,12 @@ std::string Session::backend() const {
   return connection == nullptr ? "" : connection->backend();
 }
 
+std::string Session::transport() const {
+  const std::shared_ptr<Connection> connection = core_->connection();
+  if (connection == nullptr) return "";
+  return connection->same_host() != nullptr ? "shm" : "grpc";
+}
+
 Statistics Session::statistics() const {
   const std::shared_ptr<Connection> connection = core_->connection();
   return connection == nullptr ? Statistics() : connection->statistics();

@@ -34,11 +34,13 @@ Outcome MakeRegion(const Caller& caller, Kind kind, void** result, size_t size, 
                           : kind == Kind::kManaged ? helper::kMallocManaged
                                                    : helper::kHostRegister;
   const uint64_t arguments[] = {ToSlot(result), size, flags};
-  std::shared_ptr<Allocation> mirror;
-  Outcome outcome = Allocate(caller, function, arguments, registered == nullptr, mirror);
+  Allocated allocated;
+  Outcome outcome = Allocate(caller, function, arguments, registered == nullptr, allocated);
+  const std::shared_ptr<Allocation>& mirror = allocated.allocation;
   if (mirror == nullptr) return outcome;
   const auto region = std::make_shared<HostRegion>(
       registered != nullptr ? ToSlot(registered) : mirror->address, size, mirror, kind, flags);
+  region->shared = allocated.is_mapped;
   if (!RegionsOf(caller).Add(region)) outcome = AlreadyRegistered();
   if (outcome.ok() && kind == Kind::kManaged) outcome = Share(caller, *region);
   if (!outcome.ok()) {

@@ -81,6 +81,7 @@ uint64_t HostRegions::SendForLaunch(std::span<const Operand> operands, Sender se
     }
   }
   for (const auto& [region, offset, extent] : operands) {
+    if (region->shadow == nullptr) continue;
     if (region->compared.size() == kMostCompared) region->compared.clear();
     const bool fresh = !extent || region->compared.emplace(offset, *extent).second;
     const uint64_t room = region->size - offset;
@@ -97,7 +98,7 @@ void HostRegions::SendAll(Sender send) {
 bool HostRegions::Apply(uint64_t address, std::string_view difference) {
   const std::scoped_lock lock(applying_);
   const std::shared_ptr<HostRegion> region = AtMirror(address);
-  if (region == nullptr || !region->shared) return true;
+  if (region == nullptr || !region->shared || region->shadow == nullptr) return true;
   const uint64_t offset = address - region->mirror->address;
   if (difference.size() > region->size - offset) return false;
   region->shadow->Apply(offset, difference);
@@ -108,7 +109,7 @@ std::vector<std::shared_ptr<HostRegion>> HostRegions::Shared() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::shared_ptr<HostRegion>> shared;
   for (const std::shared_ptr<HostRegion>& region : by_host_.blocks()) {
-    if (region->shared) shared.push_back(region);
+    if (region->shared && region->shadow != nullptr) shared.push_back(region);
   }
   return shared;
 }

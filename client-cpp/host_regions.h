@@ -35,7 +35,8 @@ struct HostRegion {
   // Held while it becomes shared, and while a copy acts on whether it is.
   std::mutex sharing = {};
   std::atomic<bool> shared = false;
-  std::unique_ptr<wire::Shadow> shadow = nullptr;  // Set before `shared`.
+  std::unique_ptr<wire::Shadow> shadow =
+      nullptr;  // Set before `shared`. None if both sides map the same pages.
 
   // The copies that wait for their stream.
   std::atomic<int> uploads = 0;

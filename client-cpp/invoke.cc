@@ -67,7 +67,7 @@ Result InvokeSlots(size_t index, const uint64_t* arguments, const char* name) {
   const int status = InSession(
       name != nullptr ? name : function.name, *operation.library, [&](const Caller& caller) {
         if (operation.Find(wire::Role::kAllocates) >= 0) {
-          std::shared_ptr<Allocation> unused;
+          Allocated unused;
           return Allocate(caller, index, arguments, /*accessible=*/false, unused);
         }
         Request request(function, arguments);

@@ -35,19 +35,20 @@ struct Setting {
 absl::StatusOr<Settings> ResolveSettings(const Options& options) {
   const Setting server(options.server, "GPUWIRE_SERVER", wire::kDefaultAddress);
   const Setting transport(options.transport, "GPUWIRE_TRANSPORT", "auto");
+  const Setting shm_dir("", "GPUWIRE_SHM_DIR", wire::kDefaultShmDir);
   const Setting calls(options.calls, "GPUWIRE_CALLS", "auto");
   const std::optional<wire::HostAndPort> address = wire::SplitAddress(server.value);
   if (!address || address->port == 0) return server.Refuse("it must be HOST:PORT");
-  if (transport.value == "shm") {
-    return transport.Refuse("this release has no shared-memory transport; use auto or grpc");
-  }
-  if (transport.value != "auto" && transport.value != "grpc") {
+  if (transport.value != "auto" && transport.value != "grpc" && transport.value != "shm") {
     return transport.Refuse("it must be auto, grpc or shm");
   }
   if (calls.value != "auto" && calls.value != "wait") {
     return calls.Refuse("it must be auto or wait");
   }
-  return Settings{.server = server.value, .every_call_waits = calls.value == "wait"};
+  return Settings{.server = server.value,
+                  .shm_dir = transport.value == "grpc" ? "" : shm_dir.value,
+                  .needs_shm = transport.value == "shm",
+                  .every_call_waits = calls.value == "wait"};
 }
 
 }  // namespace gpuwire::client

@@ -12,6 +12,8 @@ namespace gpuwire::client {
 
 struct Settings {
   std::string server;
+  std::string shm_dir;  // Empty for gRPC alone.
+  bool needs_shm = false;
   bool every_call_waits = false;
 };
 

@@ -42,7 +42,8 @@ add_library(
   wire/poll.cc
   wire/ring.cc
   wire/rows.cc
-  wire/spec.cc)
+  wire/spec.cc
+  wire/window.cc)
 add_dependencies(gpuwire_wire gpuwire_generated)
 target_compile_definitions(gpuwire_wire PUBLIC GPUWIRE_RELEASE="${PROJECT_VERSION}")
 target_link_libraries(

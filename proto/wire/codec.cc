@@ -61,6 +61,7 @@ class Reader {
   explicit Reader(std::string_view message) : next_(message.data()), end_(next_ + message.size()) {}
 
   bool done() const { return next_ == end_; }
+  size_t remaining() const { return end_ - next_; }
 
   // Calls visit(number, wire type, raw value) for each field, while it returns true.
   template <typename Visitor>
@@ -242,6 +243,33 @@ std::string EncodeChunkHeader(uint64_t call, uint64_t offset, size_t size) {
   AppendNumber(header, kChunkFields[0].number, Type::kUint64, call);
   AppendNumber(header, kChunkFields[1].number, Type::kUint64, offset);
   if (size != 0) Writer().Tag(kChunkFields[2].number, kDelimited).Varint(size).AppendTo(header);
+  return header;
+}
+
+std::optional<ChunkHeader> TakeChunkHeader(std::span<std::string_view> parts) {
+  constexpr size_t kLongest = 33;
+  std::string start;
+  uint64_t total = 0;
+  for (const std::string_view part : parts) {
+    start += part.substr(0, kLongest - start.size());
+    total += part.size();
+  }
+  ChunkHeader header;
+  Reader reader(start);
+  for (Value tag, value; header.size == 0;) {
+    if (!reader.Read(kVarint, tag) || !reader.Read(kVarint, value)) return std::nullopt;
+    const uint64_t number = tag.number >> 3;
+    if (number < 1 || number > 3 || (tag.number & 7) != kChunkFields[number - 1].wire_type)
+      return std::nullopt;
+    (number == 1 ? header.call : number == 2 ? header.offset : header.size) = value.number;
+  }
+  size_t taken = start.size() - reader.remaining();
+  if (header.size != total - taken) return std::nullopt;
+  for (std::string_view& part : parts) {
+    const size_t here = std::min(taken, part.size());
+    part.remove_prefix(here);
+    taken -= here;
+  }
   return header;
 }
 

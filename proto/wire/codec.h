@@ -62,6 +62,15 @@ struct Chunk {
 std::string EncodeChunkHeader(uint64_t call, uint64_t offset, size_t size);
 std::optional<Chunk> DecodeChunk(std::string_view message);
 
+struct ChunkHeader {
+  uint64_t call = 0;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+// For a message in parts, as EncodeChunkHeader frames it: leaves only the data in them.
+std::optional<ChunkHeader> TakeChunkHeader(std::span<std::string_view> parts);
+
 }  // namespace gpuwire::wire
 
 #endif  // GPUWIRE_PROTO_WIRE_CODEC_H_

@@ -9,22 +9,10 @@
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::wire {
-namespace {
-
-// A client that keeps to the call window never finds its ring full.
-constexpr size_t kCallCapacity = 8 * kMiB;
-static_assert(kCallCapacity > kMaxMessageBytes);
-constexpr size_t kChunkCapacity = 4 * kMiB;
-
-constexpr size_t kCallSpan = Ring::kHeaderBytes + kCallCapacity;
-constexpr size_t kChunkSpan = Ring::kHeaderBytes + kChunkCapacity;
-constexpr size_t kFileSize = 2 * (kCallSpan + kChunkSpan);
-
-}  // namespace
 
 absl::StatusOr<int> Lanes::CreateFile() {
   const int file = memfd_create("gpuwire-session", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-  if (file >= 0 && ftruncate(file, kFileSize) == 0 &&
+  if (file >= 0 && ftruncate(file, kGatewayLayout.file_bytes) == 0 &&
       fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0) {
     return file;
   }
@@ -33,23 +21,24 @@ absl::StatusOr<int> Lanes::CreateFile() {
   return status;
 }
 
-absl::StatusOr<std::unique_ptr<Lanes>> Lanes::Map(int file) {
-  void* memory = mmap(nullptr, kFileSize, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+absl::StatusOr<std::unique_ptr<Lanes>> Lanes::Map(int file, const LaneLayout& layout) {
+  void* memory = mmap(nullptr, layout.file_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (memory == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot map shared memory");
-  return std::unique_ptr<Lanes>(new Lanes(static_cast<char*>(memory)));
+  return std::unique_ptr<Lanes>(new Lanes(static_cast<char*>(memory), layout));
 }
 
-Lanes::Lanes(char* memory)
-    : calls(memory, kCallCapacity),
-      replies(memory + kCallSpan, kCallCapacity),
-      uploads(memory + (2 * kCallSpan), kChunkCapacity),
-      downloads(memory + (2 * kCallSpan) + kChunkSpan, kChunkCapacity),
-      memory_(memory) {}
+Lanes::Lanes(char* memory, const LaneLayout& layout)
+    : calls(memory + layout.start, layout.calls),
+      replies(calls.end(), layout.replies),
+      uploads(replies.end(), layout.chunks),
+      downloads(uploads.end(), layout.chunks),
+      memory_(memory),
+      size_(layout.file_bytes) {}
 
-Lanes::~Lanes() { munmap(memory_, kFileSize); }
+Lanes::~Lanes() { munmap(memory_, size_); }
 
 void Lanes::Close() {
-  for (Ring* ring : {&calls, &replies, &uploads, &downloads}) ring->Close();
+  for (Ring* ring : rings()) ring->Close();
 }
 
 }  // namespace gpuwire::wire

@@ -12,6 +12,7 @@ inline constexpr uint32_t kMinVersion = 1;
 inline constexpr uint32_t kMaxVersion = 1;
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7447";
+inline constexpr char kDefaultShmDir[] = "/dev/shm";
 inline constexpr char kTokenKey[] = "gpuwire-session";
 
 inline constexpr char kRunMethod[] = "/gpuwire.v1.SessionService/Run";

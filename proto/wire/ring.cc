@@ -1,6 +1,7 @@
 #include "proto/wire/ring.h"
 
 #include <linux/futex.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,9 +16,11 @@ namespace {
 
 constexpr std::chrono::nanoseconds kGiveUpPeriod = std::chrono::milliseconds(250);
 
-void Wake(std::atomic<uint32_t>& asleep) {
-  if (asleep.load() != 0 && asleep.exchange(0) != 0) syscall(SYS_futex, &asleep, FUTEX_WAKE, 1);
-}
+// How a side that sleeps wants to be woken.
+constexpr uint32_t kFutex = 1;
+constexpr uint32_t kDoorbell = 2;
+
+void WakeFutex(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE, 1); }
 
 }  // namespace
 
@@ -76,10 +79,26 @@ bool Ring::Read(std::string& message) {
   });
 }
 
+bool Ring::HasMessage() const { return header_.written.load() != header_.read.load(); }
+
+void Ring::Rouse() {
+  WakeFutex(header_.reader_asleep);
+  WakeFutex(header_.writer_asleep);
+}
+
 void Ring::Close() {
   closed_ = true;
   Wake(header_.reader_asleep);
   Wake(header_.writer_asleep);
+}
+
+void Ring::Wake(std::atomic<uint32_t>& asleep) const {
+  const uint32_t how = asleep.load() == 0 ? 0 : asleep.exchange(0);
+  if (how == kDoorbell) {
+    send(doorbell_, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);  // If it is full, a byte is there already.
+  } else if (how != 0) {
+    WakeFutex(asleep);
+  }
 }
 
 bool Ring::Lock(std::unique_lock<std::timed_mutex>& lock, GiveUp give_up) {
@@ -93,13 +112,13 @@ bool Ring::Await(std::atomic<uint32_t>& asleep, absl::FunctionRef<bool()> ready,
   if (PollBriefly(ready)) return true;
   const timespec period = {.tv_sec = 0, .tv_nsec = kGiveUpPeriod.count()};
   while (true) {
-    asleep.store(1);
+    asleep.store(kFutex);
     const bool is_ready = ready();
     if (is_ready || closed_ || give_up()) {
       asleep.store(0);
       return is_ready;
     }
-    syscall(SYS_futex, &asleep, FUTEX_WAIT, 1, &period);
+    syscall(SYS_futex, &asleep, FUTEX_WAIT, kFutex, &period);
   }
 }
 

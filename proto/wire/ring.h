@@ -29,6 +29,9 @@ class Ring {
   // `memory` has kHeaderBytes + capacity bytes, starts out zero, and outlives the ring.
   Ring(char* memory, size_t capacity);
 
+  // Just past its memory.
+  char* end() const { return data_ + capacity_; }
+
   // Sends the parts as one message, waiting for room. False if the ring is closed, the wait was
   // abandoned, or the message could never fit.
   bool Write(std::span<const std::string_view> parts, GiveUp give_up = Never);
@@ -41,6 +44,14 @@ class Ring {
   bool Read(absl::FunctionRef<char*(size_t)> allocate, GiveUp give_up = Never);
   bool Read(std::string& message);
 
+  // Whether the reader would find a message. Any thread may ask, while another reads.
+  bool HasMessage() const;
+
+  // Before any use: a sleeper on the other side may ask for a byte on this socket.
+  void UseDoorbell(int socket) { doorbell_ = socket; }
+  // Makes this process's sleepers look again.
+  void Rouse();
+
   // Ends this process's waits, now and later.
   void Close();
 
@@ -49,12 +60,14 @@ class Ring {
 
   bool Lock(std::unique_lock<std::timed_mutex>& lock, GiveUp give_up);
   bool Await(std::atomic<uint32_t>& asleep, absl::FunctionRef<bool()> ready, GiveUp give_up);
+  void Wake(std::atomic<uint32_t>& asleep) const;
   void Put(std::string_view bytes);
   void Take(char* bytes, size_t size);
 
   Header& header_;
   char* const data_;
   const size_t capacity_;
+  int doorbell_ = -1;
   std::atomic<bool> closed_ = false;
   std::timed_mutex mutex_;
   uint64_t position_ = 0;  // How many bytes this end has read or written. Guarded by mutex_.

@@ -28,6 +28,9 @@
   X(cudaGetErrorString)           \
   X(cudaGetLastError)             \
   X(cudaHostAlloc)                \
+  X(cudaHostGetDevicePointer)     \
+  X(cudaHostRegister)             \
+  X(cudaHostUnregister)           \
   X(cudaIpcCloseMemHandle)        \
   X(cudaIpcGetEventHandle)        \
   X(cudaIpcGetMemHandle)          \

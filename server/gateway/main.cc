@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ ABSL_FLAG(std::string, session_memory_limit, "",
           "The device memory that one session may allocate, as in 256MiB. No limit if empty.");
 ABSL_FLAG(absl::Duration, idle_timeout, absl::Minutes(10),
           "A session of typed RPCs ends after this long without a call.");
+ABSL_FLAG(std::string, shm_dir, gpuwire::wire::kDefaultShmDir,
+          "A memory-backed folder that clients on this host see too. If empty, all use gRPC.");
+ABSL_FLAG(uint16_t, warm_workers, 1, "How many workers wait for a session with a context ready.");
 ABSL_FLAG(std::string, backend_overlay, "",
           "A shared library whose functions replace the backend's, to inject faults in tests.");
 
@@ -39,9 +43,16 @@ absl::Status Run(const std::vector<char*>& positional) {
   Options options = {.backend = absl::GetFlag(FLAGS_backend),
                      .backend_overlay = absl::GetFlag(FLAGS_backend_overlay),
                      .session_memory_limit = std::nullopt,
-                     .idle_timeout = absl::GetFlag(FLAGS_idle_timeout)};
+                     .idle_timeout = absl::GetFlag(FLAGS_idle_timeout),
+                     .shm_dir = absl::GetFlag(FLAGS_shm_dir),
+                     .warm_workers = absl::GetFlag(FLAGS_warm_workers)};
   if (options.backend != "cuda" && options.backend != "cpu") {
     return BadFlag("--backend", "\"" + options.backend + "\" is neither cuda nor cpu");
+  }
+  std::error_code ignored;
+  if (!options.shm_dir.empty() && options.shm_dir != wire::kDefaultShmDir &&
+      !std::filesystem::is_directory(options.shm_dir, ignored)) {
+    return BadFlag("--shm_dir", "\"" + options.shm_dir + "\" is not a folder");
   }
   if (options.idle_timeout <= absl::ZeroDuration()) {
     return BadFlag("--idle_timeout", "it must be positive, as in 10m");

@@ -18,6 +18,8 @@ struct Options {
   std::string backend_overlay;
   std::optional<uint64_t> session_memory_limit;
   absl::Duration idle_timeout;
+  std::string shm_dir;
+  size_t warm_workers;
 };
 
 // A positive whole number with a unit: B (or none), KiB, MiB, GiB, TiB, kB, MB, GB or TB.

@@ -116,6 +116,7 @@ absl::Status Serve(const Options& options, const std::string& listen,
                options.backend == "cuda" ? "; --backend=cpu needs no GPU" : ""));
   }
   Sessions sessions(options);
+  sessions.WarmUp();
   Service service(sessions, *devices);
   int port = 0;
   const std::unique_ptr<grpc::Server> server = Listen(service, listen, port);
@@ -129,8 +130,11 @@ absl::Status Serve(const Options& options, const std::string& listen,
 
   PortFile ready(port_file);
   absl::Status status = ready.Write(port);
-  const timespec period = {.tv_sec = 0, .tv_nsec = 500'000'000};
-  while (status.ok() && sigtimedwait(&stop_signals, nullptr, &period) < 0) sessions.CloseIdle();
+  const timespec period = {.tv_sec = 0, .tv_nsec = 250'000'000};
+  while (status.ok() && sigtimedwait(&stop_signals, nullptr, &period) < 0) {
+    sessions.CloseIdle();
+    sessions.WarmUp();
+  }
 
   server->GetHealthCheckService()->Shutdown();
   sessions.CloseAll();

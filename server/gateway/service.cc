@@ -26,13 +26,18 @@ absl::StatusOr<uint32_t> AgreeOnVersion(const v1::Hello& hello) {
              wire::kMinVersion, " to ", wire::kMaxVersion, "; upgrade the older one"));
 }
 
-std::string WelcomeMessage(uint32_t version, const Session& session, const Options& options) {
+std::string WelcomeMessage(uint32_t version, const v1::Hello& hello, const Session& session,
+                           const Options& options) {
   v1::RunResponse response;
   v1::Welcome& welcome = *response.mutable_welcome();
   welcome.set_version(version);
   welcome.set_token(session.token);
   welcome.set_session(session.number);
   welcome.set_backend(options.backend);
+  if (!options.shm_dir.empty() &&
+      std::ranges::count(hello.features(), v1::FEATURE_SHARED_MEMORY) != 0) {
+    welcome.add_features(v1::FEATURE_SHARED_MEMORY);
+  }
   v1::Limits& limits = *welcome.mutable_limits();
   limits.set_max_request_bytes(wire::kMaxRequestBytes);
   limits.set_call_window_bytes(wire::kCallWindowBytes);
@@ -84,7 +89,8 @@ absl::Status Service::Run(Context& context, ServerStream& stream) {
 
   Session& session = **opened;
   wire::Lanes& lanes = session.worker->lanes();
-  if (stream.Write(wire::ToBuffer(WelcomeMessage(*version, session, sessions_.options())))) {
+  if (stream.Write(
+          wire::ToBuffer(WelcomeMessage(*version, first.hello(), session, sessions_.options())))) {
     Relay(context, stream, *session.worker,
           {.to_worker = lanes.calls,
            .from_worker = lanes.replies,

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "proto/wire/protocol.h"
+#include "proto/wire/secret.h"
 #include "server/log.h"
 
 namespace gpuwire::gateway {
@@ -24,24 +26,63 @@ size_t Sessions::size() const {
   return sessions_.size();
 }
 
-absl::StatusOr<std::shared_ptr<Session>> Sessions::Open(Kind kind, std::string_view client) {
-  char secret[16];
-  if (getentropy(secret, sizeof(secret)) != 0) return absl::ErrnoToStatus(errno, "no randomness");
+absl::StatusOr<std::shared_ptr<Session>> Sessions::Prepare(bool warm) {
+  const absl::StatusOr<std::string> secret = wire::NewSecret(16);
+  if (!secret.ok()) return secret.status();
   const uint64_t number = ++last_number_;
-  absl::StatusOr<std::unique_ptr<WorkerProcess>> worker = WorkerProcess::Start(options_, number);
+  absl::StatusOr<std::unique_ptr<WorkerProcess>> worker =
+      WorkerProcess::Start(options_, number, warm);
   if (!worker.ok()) {
     LogError(worker.status().message());
     return absl::UnavailableError(worker.status().message());
   }
-  auto session = std::make_shared<Session>(number, absl::BytesToHexString({secret, sizeof(secret)}),
-                                           *std::move(worker), nullptr);
+  return std::make_shared<Session>(number, absl::BytesToHexString(*secret), *std::move(worker),
+                                   nullptr);
+}
+
+std::shared_ptr<Session> Sessions::TakeWarm() {
+  const std::scoped_lock lock(mutex_);
+  // Creating a context holds up the driver, which the new session needs first.
+  next_warm_up_ = std::max(next_warm_up_, absl::Now() + absl::Milliseconds(200));
+  const auto live =
+      std::ranges::find_if(warm_, [](const auto& s) { return !s->worker->stopped(); });
+  if (live == warm_.end()) return nullptr;
+  std::shared_ptr<Session> session = std::move(*live);
+  warm_.erase(live);
+  return session;
+}
+
+void Sessions::WarmUp() {
+  std::unique_lock lock(mutex_);
+  if (std::erase_if(warm_, [](const auto& session) { return session->worker->stopped(); }) != 0) {
+    LogWarning("a warm worker has died; the next starts in 10 s");
+    next_warm_up_ = absl::Now() + absl::Seconds(10);
+  }
+  if (warm_.size() >= options_.warm_workers || absl::Now() < next_warm_up_) return;
+  lock.unlock();
+  absl::StatusOr<std::shared_ptr<Session>> session = Prepare(/*warm=*/true);
+  lock.lock();
+  if (session.ok()) {
+    warm_.push_back(*std::move(session));
+  } else {
+    next_warm_up_ = absl::Now() + absl::Seconds(10);
+  }
+}
+
+absl::StatusOr<std::shared_ptr<Session>> Sessions::Open(Kind kind, std::string_view client) {
+  std::shared_ptr<Session> session = TakeWarm();
+  if (session == nullptr) {
+    absl::StatusOr<std::shared_ptr<Session>> cold = Prepare(/*warm=*/false);
+    if (!cold.ok()) return cold;
+    session = *std::move(cold);
+  }
   if (kind == Kind::kTyped) session->typed = std::make_unique<TypedCalls>(*session->worker);
 
   const std::scoped_lock lock(mutex_);
   if (stopping_) return Stopping();
   sessions_[session->token] = session;
-  LogInfo(StrCat("session ", number, ": opened for ", absl::CHexEscape(client.substr(0, 200)),
-                 ", worker ", session->worker->pid()));
+  LogInfo(StrCat("session ", session->number, ": opened for ",
+                 absl::CHexEscape(client.substr(0, 200)), ", worker ", session->worker->pid()));
   return session;
 }
 

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,16 +46,23 @@ class Sessions {
   absl::Status Close(Session& session, const absl::Status& reason);
 
   void CloseIdle();
+  // Starts a warm worker if one is missing. For one thread, at intervals.
+  void WarmUp();
   // Also refuses new ones.
   void CloseAll();
 
  private:
+  absl::StatusOr<std::shared_ptr<Session>> Prepare(bool warm);
+  // Null if there is none.
+  std::shared_ptr<Session> TakeWarm();
   std::vector<std::shared_ptr<Session>> Snapshot() const;
 
   const Options options_;
   std::atomic<uint64_t> last_number_ = 0;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Session>> sessions_;  // By token.
+  std::deque<std::shared_ptr<Session>> warm_;                 // The oldest first.
+  absl::Time next_warm_up_ = absl::InfinitePast();
   bool stopping_ = false;
 };
 

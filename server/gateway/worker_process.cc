@@ -7,9 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -17,6 +20,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "proto/wire/secret.h"
 #include "server/worker_contract.h"
 
 namespace gpuwire::gateway {
@@ -81,12 +85,17 @@ absl::Status ExplainExit(int wait_status, const std::string& last_words) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(const Options& options,
-                                                                    uint64_t session) {
-  return Spawn(options, StrCat("--session=", session));
+                                                                    uint64_t session, bool warm) {
+  const absl::StatusOr<std::string> name = wire::NewSecret(8);
+  if (!name.ok()) return name.status();
+  const std::string folder =
+      options.shm_dir.empty() ? ""
+                              : StrCat(options.shm_dir, "/gpuwire-", absl::BytesToHexString(*name));
+  return Spawn(options, {StrCat("--session=", session), warm ? "--warm" : "--nowarm"}, folder);
 }
 
 absl::StatusOr<std::vector<std::string>> WorkerProcess::Probe(const Options& options) {
-  const absl::StatusOr<std::unique_ptr<WorkerProcess>> worker = Spawn(options, "--probe");
+  const absl::StatusOr<std::unique_ptr<WorkerProcess>> worker = Spawn(options, {"--probe"}, "");
   if (!worker.ok()) return worker.status();
   if (!(*worker)->gone_.WaitForNotificationWithTimeout(absl::Minutes(2))) {
     return absl::UnavailableError("it did not answer within two minutes");
@@ -95,8 +104,8 @@ absl::StatusOr<std::vector<std::string>> WorkerProcess::Probe(const Options& opt
   return absl::StrSplit((*worker)->last_words_, '\n');
 }
 
-absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(const Options& options,
-                                                                    const std::string& role_flag) {
+absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(
+    const Options& options, std::vector<std::string> role_flags, std::string shm_folder) {
   const absl::StatusOr<int> file = wire::Lanes::CreateFile();
   if (!file.ok()) return file.status();
   const absl::Cleanup close_file = [&] { close(*file); };
@@ -107,9 +116,10 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(const Option
     return absl::ErrnoToStatus(errno, "cannot create a socket pair");
   }
 
-  std::vector<std::string> arguments = {InstalledPath("libexec/gpuwire-worker"), role_flag,
-                                        "--backend=" + options.backend,
-                                        "--backend_overlay=" + options.backend_overlay};
+  std::vector<std::string> arguments = {
+      InstalledPath("libexec/gpuwire-worker"), "--shm_folder=" + shm_folder,
+      "--backend=" + options.backend, "--backend_overlay=" + options.backend_overlay};
+  std::ranges::move(role_flags, std::back_inserter(arguments));
   if (options.session_memory_limit) {
     arguments.push_back(StrCat("--memory_limit=", *options.session_memory_limit));
   }
@@ -124,13 +134,16 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(const Option
     close(lifeline[0]);
     return absl::ErrnoToStatus(error, "cannot start " + arguments[0]);
   }
-  return std::unique_ptr<WorkerProcess>(new WorkerProcess(pid, lifeline[0], *std::move(lanes)));
+  return std::unique_ptr<WorkerProcess>(
+      new WorkerProcess(pid, lifeline[0], *std::move(lanes), std::move(shm_folder)));
 }
 
-WorkerProcess::WorkerProcess(pid_t pid, int lifeline, std::unique_ptr<wire::Lanes> lanes)
+WorkerProcess::WorkerProcess(pid_t pid, int lifeline, std::unique_ptr<wire::Lanes> lanes,
+                             std::string shm_folder)
     : pid_(pid),
       lifeline_(lifeline),
       lanes_(std::move(lanes)),
+      shm_folder_(std::move(shm_folder)),
       watcher_(&WorkerProcess::Watch, this) {}
 
 WorkerProcess::~WorkerProcess() {
@@ -171,6 +184,8 @@ void WorkerProcess::Watch() {
   if (WIFEXITED(wait_status)) exit_code_ = static_cast<WorkerExit>(WEXITSTATUS(wait_status));
   Stop(ExplainExit(wait_status, last_words_));
   lanes_->Close();
+  std::error_code ignored;
+  std::filesystem::remove_all(shm_folder_, ignored);
   gone_.Notify();
 }
 

@@ -24,8 +24,9 @@ namespace gpuwire::gateway {
 // Thread-safe. When the process ends, for whatever reason, its lanes close.
 class WorkerProcess {
  public:
+  // A warm one creates its context before any call.
   static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(const Options& options,
-                                                              uint64_t session);
+                                                              uint64_t session, bool warm);
 
   // Runs a worker only to learn the names of the backend's devices, or why it is unusable.
   static absl::StatusOr<std::vector<std::string>> Probe(const Options& options);
@@ -49,14 +50,17 @@ class WorkerProcess {
 
  private:
   static absl::StatusOr<std::unique_ptr<WorkerProcess>> Spawn(const Options& options,
-                                                              const std::string& role_flag);
-  WorkerProcess(pid_t pid, int lifeline, std::unique_ptr<wire::Lanes> lanes);
+                                                              std::vector<std::string> role_flags,
+                                                              std::string shm_folder);
+  WorkerProcess(pid_t pid, int lifeline, std::unique_ptr<wire::Lanes> lanes,
+                std::string shm_folder);
 
   void Watch();
 
   const pid_t pid_;
   const int lifeline_;
   const std::unique_ptr<wire::Lanes> lanes_;
+  const std::string shm_folder_;  // Removed once it has gone.
   std::mutex mutex_;
   std::optional<absl::Status> reason_;  // Guarded by mutex_.
   std::string last_words_;              // These two are set before gone_.

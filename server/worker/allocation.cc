@@ -21,16 +21,18 @@ Outcome AllocateElsewhere(Invocation& invocation, MemoryKind kind, Range& range,
                           absl::FunctionRef<Outcome(Range&)> allocate) {
   constexpr size_t kMostAttempts = 1 << 16;
   const SessionState& session = invocation.session();
-  std::vector<uint64_t> unwanted;
+  std::vector<Range> unwanted;
   Outcome outcome = allocate(range);
   while (outcome.ok() && session.memory.IsRetired(range.address, range.size)) {
-    unwanted.push_back(range.address);
+    unwanted.push_back(range);
     outcome = unwanted.size() < kMostAttempts && kind != MemoryKind::kImported
                   ? allocate(range)
                   : invocation.Refuse(Failure::kOutOfMemory,
                                       "the backend offers only addresses from before the reset");
   }
-  for (const uint64_t address : unwanted) Release(session.backend, kind, address);
+  for (const Range& other : unwanted) {
+    if (other.pages == nullptr) Release(session.backend, kind, other.address);
+  }
   return outcome;
 }
 
@@ -68,14 +70,15 @@ Outcome Allocate(Invocation& invocation, MemoryKind kind,
     ++same->opens;
   } else {
     memory.Add(std::make_shared<DeviceMemory::Block>(range.address, range.size, kind,
-                                                     invocation.envelope().device));
+                                                     invocation.envelope().device, range.pages));
   }
   invocation.value(field).number = range.address;
   invocation.effects().allocated_bytes = range.size;
   return {};
 }
 
-Outcome Free(Invocation& invocation, absl::FunctionRef<Outcome()> release) {
+Outcome Free(Invocation& invocation,
+             absl::FunctionRef<Outcome(const DeviceMemory::Block&)> release) {
   DeviceMemory& memory = invocation.session().memory;
   const int field = invocation.operation().Find(Role::kFrees);
   const uint64_t address = invocation.value(field).number;
@@ -85,7 +88,7 @@ Outcome Free(Invocation& invocation, absl::FunctionRef<Outcome()> release) {
                              StrCat(invocation.operation().fields[field].name, " (0x",
                                     absl::Hex(address), ") is not the start of a live allocation"));
   }
-  Outcome outcome = release();
+  Outcome outcome = release(*block);
   if (outcome.ok() && --block->opens == 0) {
     Forget(invocation.session(), block);
   } else {

@@ -4,6 +4,7 @@
 #define GPUWIRE_SERVER_WORKER_ALLOCATION_H_
 
 #include <cstdint>
+#include <memory>
 
 #include "absl/functional/function_ref.h"
 #include "server/worker/invocation.h"
@@ -13,6 +14,7 @@ namespace gpuwire::worker {
 struct Range {
   uint64_t address;
   uint64_t size;
+  std::shared_ptr<void> pages = nullptr;  // As DeviceMemory::Block::pages.
 };
 
 // `allocate` calls the backend. It gets the size that the request asks for, and stores the address
@@ -22,7 +24,8 @@ Outcome Allocate(Invocation& invocation, MemoryKind kind,
                  absl::FunctionRef<Outcome(Range&)> allocate);
 
 // `release` calls the backend for the address in the field that `frees`.
-Outcome Free(Invocation& invocation, absl::FunctionRef<Outcome()> release);
+Outcome Free(Invocation& invocation,
+             absl::FunctionRef<Outcome(const DeviceMemory::Block&)> release);
 
 // Settles all else for a block that is off the books for good.
 void Forget(SessionState& session, const std::shared_ptr<DeviceMemory::Block>& block);

@@ -36,6 +36,7 @@ class DeviceMemory {
     uint64_t size;
     MemoryKind kind = MemoryKind::kDevice;
     int device = 0;
+    std::shared_ptr<void> pages = nullptr;  // Owns pinned memory that the client maps too.
     std::atomic<int> users = 0;
     std::atomic<int> opens = 1;  // Of imported memory.
   };

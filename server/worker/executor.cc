@@ -55,6 +55,9 @@ const wire::OperationSpec& OperationOf(const v1::Call& call) {
 }  // namespace
 
 void Executor::Announce(const v1::Call& call) {
+  if (call.window() > (session_.same_host == nullptr ? 0 : wire::kWindows)) {
+    ProtocolError("a call names a window that the session does not have");
+  }
   session_.shared.AwaitDifferences(call.differences());
   if (Upsets(OperationOf(call))) ready_calls_.BeginUpset();
 }
@@ -108,6 +111,7 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
                          .device = call.device(),
                          .chunked = call.chunked(),
                          .eager_bytes = call.eager_bytes(),
+                         .window = call.window(),
                          .mirror = call.mirror(),
                          .stop = call.stop(),
                          .wants_extents = waits && (operation.has_shape() || call.mirror() != 0),
@@ -177,6 +181,7 @@ void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) 
     reply.set_device(ending.device);
     const Effects& effects = ending.effects;
     reply.set_allocated_bytes(effects.allocated_bytes);
+    reply.set_file_offset(effects.file_offset);
     reply.set_synchronized(ending.synchronized);
     reply.mutable_dropped_handles()->Assign(effects.dropped_handles.begin(),
                                             effects.dropped_handles.end());

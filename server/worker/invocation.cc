@@ -165,7 +165,7 @@ Outcome Invocation::CheckScalars() {
 Outcome Invocation::CheckOperands() {
   const bool copies = operation_.copies();
   const bool strict = copies || session_.backend.runs_on_host();
-  if (!strict && !envelope_.wants_extents) return {};
+  if (!strict && !envelope_.wants_extents && !session_.memory.IsRetired(0, UINT64_MAX)) return {};
   for (size_t i = 0; i < operation_.request_fields; ++i) {
     const FieldSpec& field = operation_.fields[i];
     if (field.role != Role::kSpans && (field.role != Role::kScalar || !on_device(field))) continue;

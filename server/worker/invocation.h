@@ -27,6 +27,7 @@ struct Envelope {
   int device = 0;
   bool chunked = false;
   uint64_t eager_bytes = 0;
+  uint32_t window = 0;
   uint64_t mirror = 0;
   uint64_t stop = 0;
   bool wants_extents = false;
@@ -37,6 +38,7 @@ struct Envelope {
 // What the call stream's reply says beside the response.
 struct Effects {
   uint64_t allocated_bytes = 0;
+  uint64_t file_offset = 0;
   std::vector<uint64_t> dropped_handles = {};
   std::vector<uint64_t> dropped_allocations = {};
 };

@@ -4,16 +4,20 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace gpuwire::worker {
 
-void ExitWithGateway() {
-  std::thread([] {
+void ExitWithGateway(std::string folder) {
+  std::thread([folder = std::move(folder)] {
     char byte = 0;
     while (read(kLifelineDescriptor, &byte, 1) < 0 && errno == EINTR) {
     }
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
     _exit(1);
   }).detach();
 }

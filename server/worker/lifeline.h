@@ -4,6 +4,7 @@
 #ifndef GPUWIRE_SERVER_WORKER_LIFELINE_H_
 #define GPUWIRE_SERVER_WORKER_LIFELINE_H_
 
+#include <string>
 #include <string_view>
 
 #include "server/worker_contract.h"
@@ -11,7 +12,8 @@
 namespace gpuwire::worker {
 
 // Starts a thread that ends the process when the gateway has gone.
-void ExitWithGateway();
+// It then removes `folder`, if there is one, which is otherwise the gateway's business.
+void ExitWithGateway(std::string folder);
 
 // Tells the gateway why, and ends the process.
 [[noreturn]] void Exit(WorkerExit code, std::string_view last_words);

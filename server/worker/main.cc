@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdint>
 #include <string>
 
@@ -17,6 +18,8 @@ ABSL_FLAG(std::string, backend, "", "cuda or cpu.");
 ABSL_FLAG(std::string, backend_overlay, "", "As for gpuwired.");
 ABSL_FLAG(uint64_t, memory_limit, gpuwire::worker::DeviceMemory::kNoLimit, "In bytes.");
 ABSL_FLAG(uint64_t, session, 0, "The session's number, for the log.");
+ABSL_FLAG(std::string, shm_folder, "", "The folder to create for a client on the same host.");
+ABSL_FLAG(bool, warm, false, "Create the context before the first call.");
 ABSL_FLAG(bool, probe, false, "Only report the backend's devices.");
 
 namespace gpuwire::worker {
@@ -41,19 +44,26 @@ BackendLibraries ChosenLibraries() {
 
 [[noreturn]] void Run() {
   StartLog("session " + std::to_string(absl::GetFlag(FLAGS_session)) + ": ");
-  ExitWithGateway();
+  std::signal(SIGXFSZ, SIG_IGN);  // Shared memory past a limit on files is then merely refused.
+  ExitWithGateway(absl::GetFlag(FLAGS_shm_folder));
   const std::unique_ptr<Backend> backend = OrExit(Backend::Load(ChosenLibraries()));
   if (absl::GetFlag(FLAGS_probe)) {
     Exit(WorkerExit::kProbed, absl::StrJoin(OrExit(backend->DeviceNames()), "\n"));
   }
-  const std::unique_ptr<wire::Lanes> lanes = OrExit(wire::Lanes::Map(kLanesDescriptor));
+  const std::unique_ptr<wire::Lanes> gateway = OrExit(wire::Lanes::Map(kLanesDescriptor));
   close(kLanesDescriptor);
-
-  Responder responder(lanes->replies);
-  Transfers transfers(*lanes, responder);
+  // If this fails, so will the session's first call, with the reason.
+  if (absl::GetFlag(FLAGS_warm)) backend->cudaSetDevice(0);
+  std::string first_message;
+  const std::unique_ptr<SameHost> same_host =
+      SameHost::Negotiate(*backend, *gateway, absl::GetFlag(FLAGS_shm_folder), first_message);
+  wire::Lanes& lanes = same_host != nullptr ? same_host->lanes() : *gateway;
+  Responder responder(lanes.replies);
+  Transfers transfers(lanes, responder);
   SessionState session(*backend, transfers, responder, absl::GetFlag(FLAGS_memory_limit));
+  session.same_host = same_host.get();
   Executor executor(session, responder);
-  Scheduler scheduler(lanes->calls, executor, transfers, responder);
+  Scheduler scheduler(lanes.calls, std::move(first_message), executor, transfers, responder);
   scheduler.Start();
   transfers.Listen([&](std::string_view message) { session.stops.Accept(message); });
 }

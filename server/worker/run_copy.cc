@@ -1,9 +1,11 @@
 // Runs an operation that has a bulk field: a copy between the client's memory and the device.
 
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "proto/wire/c_function.h"
+#include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/rows.h"
 #include "server/worker/region.h"
@@ -34,11 +36,12 @@ class Copy {
     const auto upload = [&](uint64_t offset, std::string_view data) {
       return Upload(offset, data);
     };
-    const auto download = [&](uint64_t offset, uint64_t length, char* data) {
-      return Download(offset, length, data);
+    const auto download = [&](uint64_t offset, uint64_t length, Transfers::Sink sink) {
+      return Download(offset, length, sink);
     };
-
-    if (envelope.chunked && field_.role == wire::Role::kUpload) {
+    if (envelope.chunked && envelope.window != 0) {
+      RunThroughWindow(invocation_.session().same_host->Window(envelope.window), size);
+    } else if (envelope.chunked && field_.role == wire::Role::kUpload) {
       transfers.Upload(envelope.sequence, size, envelope.eager_bytes, upload);
     } else if (envelope.chunked) {
       transfers.Download(envelope.sequence, size, download);
@@ -52,7 +55,9 @@ class Copy {
       return Refuse(
           StrCat("a response holds ", wire::kMaxInlineCopy, " bytes at most, not ", size));
     } else if (size != 0) {
-      download(0, size, wire::AppendSpace(invocation_.response(), field_.number, size));
+      download(0, size, [&](std::string_view bytes) {
+        wire::AppendBytes(invocation_.response(), field_.number, bytes);
+      });
     }
     const bool translate = status_ != cudaSuccess && bulk_.failed_status != 0;
     return invocation_.FromBackend(translate ? bulk_.failed_status : status_);
@@ -74,7 +79,7 @@ class Copy {
 
   bool Upload(uint64_t offset, std::string_view data) {
     const auto enqueue = [&](const char* bytes) {
-      MovePacked(offset, data.size(), const_cast<char*>(bytes), cudaMemcpyHostToDevice);
+      MovePacked(offset, data.size(), const_cast<char*>(bytes), asynchronous_);
       return status_;
     };
     Staging& staging = invocation_.session().staging;
@@ -83,17 +88,48 @@ class Copy {
     return status_ == cudaSuccess;
   }
 
-  // It waits for the stream first: see Staging::UploadPageable.
-  bool Download(uint64_t offset, uint64_t size, char* data) {
-    status_ = backend_.cudaStreamSynchronize(stream_);
-    MovePacked(offset, size, data, cudaMemcpyDeviceToHost);
-    if (asynchronous_ && status_ == cudaSuccess) status_ = backend_.cudaStreamSynchronize(stream_);
+  bool Download(uint64_t offset, uint64_t size, Transfers::Sink sink) {
+    const auto enqueue = [&](char* room) {
+      MovePacked(offset, size, room, /*queued=*/true);
+      return status_;
+    };
+    status_ = invocation_.session().staging.Download(size, stream_, enqueue, sink);
     return status_ == cudaSuccess;
   }
 
-  void MovePacked(uint64_t offset, uint64_t size, char* packed, cudaMemcpyKind kind) {
+  // Each step takes the neighbouring slots that are ready, so the steps grow if the client is
+  // ahead.
+  void RunThroughWindow(wire::Window window, uint64_t size) {
+    using wire::Window;
+    const bool produces = field_.role != wire::Role::kUpload;
+    // Waiting for a busy stream would hold up the calls behind an upload that has returned.
+    const bool sets_aside =
+        !produces && asynchronous_ && backend_.cudaStreamQuery(stream_) != cudaSuccess;
+    const uint64_t most = sets_aside ? 2 : Window::kSlots / 4;
+    const uint64_t pieces = Window::PiecesOf(size);
+    for (uint64_t first = 0, end = 0; first < pieces && status_ == cudaSuccess; first = end) {
+      wire::PollUntil([&] { return window.IsReady(first, produces); });
+      for (++end; end < pieces && end % most != 0 && window.IsReady(end, produces);) ++end;
+      const uint64_t offset = first * Window::kPieceBytes;
+      const uint64_t length = std::min(size, end * Window::kPieceBytes) - offset;
+      if (sets_aside) {
+        Upload(offset, {window.SlotOf(first), length});
+      } else {
+        MovePacked(offset, length, window.SlotOf(first), /*queued=*/true);
+        const cudaError_t finished = backend_.cudaStreamSynchronize(stream_);
+        if (status_ == cudaSuccess) status_ = finished;
+      }
+      for (uint64_t piece = first; piece < end && status_ == cudaSuccess; ++piece) {
+        window.MarkDone(piece, produces);
+      }
+    }
+  }
+
+  void MovePacked(uint64_t offset, uint64_t size, char* packed, bool queued) {
+    const cudaMemcpyKind kind =
+        field_.role == wire::Role::kUpload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
     box_.ForEachPiece(offset, size, [&](const wire::Box::Piece& piece) {
-      Move({backend_, kind, asynchronous_, stream_}, device_.At(piece),
+      Move({backend_, kind, queued, stream_}, device_.At(piece),
            {packed + piece.packed, piece.box.width, piece.box.height}, piece.box);
     });
   }

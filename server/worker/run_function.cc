@@ -116,7 +116,7 @@ class FunctionCall {
   Outcome CallWithBookkeeping() {
     if (const int i = operation_.Find(Role::kAllocates); i >= 0) return AllocateOnDevice(i);
     if (const int i = operation_.Find(Role::kFrees); i >= 0 && slots_[i] != 0) {
-      return Free(invocation_, [&] { return Call(); });
+      return Free(invocation_, [&](const DeviceMemory::Block& /*block*/) { return Call(); });
     }
     const int i = operation_.Find(Role::kDestroys);
     return i >= 0 && invocation_.object(i) != nullptr ? Destroy(i) : Call();

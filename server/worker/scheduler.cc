@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "proto/wire/poll.h"
 #include "server/worker/lifeline.h"
 
 namespace gpuwire::worker {
@@ -15,17 +16,18 @@ constexpr int kMostIdleThreads = 4;
 
 }  // namespace
 
-void Scheduler::Start() { HandOverLead(); }
+void Scheduler::Start() { LayLeadDown(); }
 
 void Scheduler::Serve() {
   for (bool leads = false; leads || AwaitLead();) {
     v1::Call call;
     const uint64_t sequence = Lead(call);
-    leads = Executor::RunsAlone(call) || !HandOverLead();
+    leads = Executor::RunsAlone(call) || !LayLeadDown();
     executor_.Execute(sequence, call);
     const std::scoped_lock lock(mutex_);
     --running_calls_;
     if (streamed_calls_.erase(sequence) != 0 || running_calls_ == 0) call_ended_.notify_all();
+    leads = leads || !has_leader_.exchange(true);
     if (!leads) ++idle_threads_;
   }
 }
@@ -52,9 +54,11 @@ uint64_t Scheduler::Lead(v1::Call& call) {
 
 v1::Call& Scheduler::NextCall() {
   while (next_in_batch_ == batch_.calls_size()) {
-    if (!calls_.Read(message_) || !batch_.ParseFromString(message_)) {
+    if ((message_.empty() && !calls_.Read(message_)) || !batch_.ParseFromString(message_)) {
       ProtocolError("a RunRequest is malformed");
     }
+    message_.clear();
+    if (batch_.has_shared_memory()) ProtocolError("a request for shared memory comes too late");
     const uint64_t first = batch_.first_sequence();
     if (!batch_.calls().empty() && (first == 0 || first > sequence_ + 1)) {
       ProtocolError(absl::StrCat("call ", first, " came when call ", sequence_ + 1, " was due"));
@@ -86,7 +90,7 @@ void Scheduler::Begin(const v1::Call& call) {
   call_ended_.wait(lock, [&] { return running_calls_ == 0; });
 }
 
-bool Scheduler::HandOverLead() {
+bool Scheduler::LayLeadDown() {
   std::unique_lock lock(mutex_);
   if (idle_threads_ == 0) {
     if (threads_ == kMostThreads) return false;
@@ -94,7 +98,10 @@ bool Scheduler::HandOverLead() {
     ++idle_threads_;
     std::thread(&Scheduler::Serve, this).detach();
   }
+  batch_remains_ = next_in_batch_ != batch_.calls_size() || !message_.empty();
   has_leader_ = false;
+  ++layings_down_;
+  if (has_watcher_) return true;
   lock.unlock();
   lead_is_free_.notify_one();
   return true;
@@ -104,14 +111,27 @@ bool Scheduler::HandOverLead() {
 bool Scheduler::AwaitLead() {
   std::unique_lock lock(mutex_);
   const bool needed = idle_threads_ <= kMostIdleThreads;
-  if (needed) {
-    lead_is_free_.wait(lock, [&] { return !has_leader_; });
-    has_leader_ = true;
-  } else {
-    --threads_;
+  while (needed) {
+    lead_is_free_.wait(lock, [&] { return !has_leader_ && !has_watcher_; });
+    has_watcher_ = true;
+    lock.unlock();
+    Watch();
+    lock.lock();
+    has_watcher_ = false;
+    if (!has_leader_.exchange(true)) break;
   }
+  if (!needed) --threads_;
   --idle_threads_;
   return needed;
+}
+
+// Polls until the lead is wanted, or has not been laid down for a while.
+void Scheduler::Watch() {
+  const auto wanted = [&] { return !has_leader_ && (batch_remains_ || calls_.HasMessage()); };
+  for (uint64_t seen = layings_down_; !wanted(); seen = layings_down_) {
+    if (!wire::PollBriefly([&] { return wanted() || layings_down_ != seen; }, wire::kLongPoll))
+      return;
+  }
 }
 
 }  // namespace gpuwire::worker

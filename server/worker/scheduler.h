@@ -1,8 +1,10 @@
 // The order of a session's calls (docs/protocol.md, "Order").
 //
 // One thread at a time leads: it reads the calls in sequence and runs the pipelined ones itself, so
-// each has run before the next call starts. At a call whose caller has not returned yet, it hands
-// the lead to another thread of the pool and then runs that call, however long it blocks.
+// each has run before the next call starts. At a call whose caller has not returned yet, it lays
+// the lead down and runs that call, however long it blocks. Another thread of the pool takes the
+// lead once there is a call to read; otherwise the first takes it back, and no thread has to be
+// woken.
 
 #ifndef GPUWIRE_SERVER_WORKER_SCHEDULER_H_
 #define GPUWIRE_SERVER_WORKER_SCHEDULER_H_
@@ -17,13 +19,21 @@
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/ring.h"
 #include "server/worker/executor.h"
+#include "server/worker/responder.h"
+#include "server/worker/transfers.h"
 
 namespace gpuwire::worker {
 
 class Scheduler {
  public:
-  Scheduler(wire::Ring& calls, Executor& executor, Transfers& transfers, Responder& responder)
-      : calls_(calls), executor_(executor), transfers_(transfers), responder_(responder) {}
+  // `first_message` has been read from `calls` already, unless it is empty.
+  Scheduler(wire::Ring& calls, std::string first_message, Executor& executor, Transfers& transfers,
+            Responder& responder)
+      : calls_(calls),
+        executor_(executor),
+        transfers_(transfers),
+        responder_(responder),
+        message_(std::move(first_message)) {}
 
   // Starts the pool, which runs until the process ends.
   void Start();
@@ -35,8 +45,9 @@ class Scheduler {
   v1::Call& NextCall();
   void RunPipelined(const v1::Call& call);
   void Begin(const v1::Call& call);
-  bool HandOverLead();
+  bool LayLeadDown();
   bool AwaitLead();
+  void Watch();
 
   wire::Ring& calls_;
   Executor& executor_;
@@ -49,13 +60,17 @@ class Scheduler {
   int next_in_batch_ = 0;
   uint64_t sequence_ = 0;  // Of the last call taken.
 
-  std::atomic<int> running_calls_ = 0;  // But for pipelined ones. It falls under the mutex.
+  // These change under the mutex, but for a rise of the first.
+  std::atomic<int> running_calls_ = 0;  // Without the pipelined ones.
+  std::atomic<bool> has_leader_ = false;
+  std::atomic<bool> batch_remains_ = false;
+  std::atomic<uint64_t> layings_down_ = 0;
 
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable lead_is_free_;
   std::condition_variable call_ended_;
   std::set<uint64_t> streamed_calls_;  // Those that are running.
-  bool has_leader_ = false;
+  bool has_watcher_ = false;
   int threads_ = 0;
   int idle_threads_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "server/worker/device_memory.h"
 #include "server/worker/exports.h"
 #include "server/worker/objects.h"
+#include "server/worker/same_host.h"
 #include "server/worker/staging.h"
 #include "server/worker/stops.h"
 #include "server/worker/transfers.h"
@@ -35,7 +36,8 @@ struct SessionState {
 
   const Backend& backend;
   Transfers& transfers;
-  std::vector<void*> functions;  // Indexed like wire::Functions(). Null if the backend lacks it.
+  SameHost* same_host = nullptr;  // Set before the first call, if the client is on this host.
+  std::vector<void*> functions;   // Indexed like wire::Functions(). Null if the backend lacks it.
   ObjectTable objects;
   DeviceMemory memory;
   Staging staging;

@@ -1,6 +1,7 @@
 #include "server/worker/staging.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "proto/wire/protocol.h"
@@ -38,6 +39,25 @@ cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
   const cudaError_t status =
       data.size() > kBufferedBytes ? backend_.cudaStreamSynchronize(stream) : cudaSuccess;
   return status == cudaSuccess ? enqueue(data.data()) : status;
+}
+
+cudaError_t Staging::Download(size_t size, cudaStream_t stream,
+                              absl::FunctionRef<cudaError_t(char*)> enqueue,
+                              absl::FunctionRef<void(std::string_view)> consume) {
+  // Half of the slabs stay for uploads, however many threads wait here.
+  std::list<Slab> taken;
+  if (++downloads_ <= kSlabs / 2 && size <= kSlabBytes) taken = Take();
+  std::string pageable(taken.empty() ? size : 0, 0);
+  char* const room = taken.empty() ? pageable.data() : taken.front().memory;
+  cudaError_t status = taken.empty() ? backend_.cudaStreamSynchronize(stream) : cudaSuccess;
+  if (status == cudaSuccess) status = enqueue(room);
+  const cudaError_t finished = backend_.cudaStreamSynchronize(stream);
+  if (status == cudaSuccess) status = finished;
+  if (status == cudaSuccess) consume({room, size});
+  --downloads_;
+  const std::scoped_lock lock(mutex_);
+  slabs_.splice(slabs_.begin(), taken);
+  return status;
 }
 
 void Staging::Reset() {

@@ -1,9 +1,10 @@
-// Pinned memory through which asynchronous uploads go. From pageable memory the backend may wait
-// for the stream, and an upload that has returned to its caller would then hold up every thread.
+// Pinned memory through which copies go. From pageable memory the backend may wait for the stream,
+// and an upload that has returned to its caller would then hold up every thread.
 
 #ifndef GPUWIRE_SERVER_WORKER_STAGING_H_
 #define GPUWIRE_SERVER_WORKER_STAGING_H_
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <string_view>
@@ -28,6 +29,11 @@ class Staging {
   // While a pageable copy waits, CUDA holds up those of all other threads.
   cudaError_t UploadPageable(std::string_view data, cudaStream_t stream, Enqueue enqueue) const;
 
+  // Calls `enqueue` with room for `size` bytes, waits for `stream`, and hands them to `consume`.
+  cudaError_t Download(size_t size, cudaStream_t stream,
+                       absl::FunctionRef<cudaError_t(char*)> enqueue,
+                       absl::FunctionRef<void(std::string_view)> consume);
+
   // Frees its memory, once the uploads that use it are complete. No upload may be running.
   void Reset();
 
@@ -41,10 +47,11 @@ class Staging {
   std::list<Slab> Take();
 
   const Backend& backend_;
+  std::atomic<size_t> downloads_ = 0;
   std::mutex mutex_;
   bool allocated_ = false;
   void* memory_ = nullptr;
-  std::list<Slab> slabs_;  // The least recently used first.
+  std::list<Slab> slabs_;  // Those that are likeliest to be free first.
 };
 
 }  // namespace gpuwire::worker

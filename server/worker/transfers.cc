@@ -94,18 +94,18 @@ void Transfers::Upload(uint64_t call, uint64_t size, uint64_t eager_bytes, Consu
 }
 
 void Transfers::Download(uint64_t call, uint64_t size, Producer produce) {
-  const auto buffer = std::make_unique_for_overwrite<char[]>(std::min(size, kChunkBytes));
   for (uint64_t offset = 0; offset < size; offset += kChunkBytes) {
-    const uint64_t length = std::min(kChunkBytes, size - offset);
-    if (!produce(offset, length, buffer.get())) return;
     {
       std::unique_lock lock(mutex_);
       const Copy& copy = copies_[call];
       arrived_.wait(lock, [&] { return offset - std::min(offset, copy.position) < kWindowBytes; });
     }
-    const std::string header = wire::EncodeChunkHeader(call, offset, length);
-    const std::string_view parts[] = {header, {buffer.get(), length}};
-    if (!lanes_.downloads.Write(parts)) ProtocolError("the ring of chunks is corrupt");
+    const auto send = [&](std::string_view bytes) {
+      const std::string header = wire::EncodeChunkHeader(call, offset, bytes.size());
+      const std::string_view parts[] = {header, bytes};
+      if (!lanes_.downloads.Write(parts)) ProtocolError("the ring of chunks is corrupt");
+    };
+    if (!produce(offset, std::min(kChunkBytes, size - offset), send)) return;
   }
 }
 

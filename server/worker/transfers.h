@@ -24,7 +24,8 @@ class Transfers {
  public:
   // Given a range of the packed bytes. False stops the copy.
   using Consumer = absl::FunctionRef<bool(uint64_t offset, std::string_view bytes)>;
-  using Producer = absl::FunctionRef<bool(uint64_t offset, uint64_t size, char* bytes)>;
+  using Sink = absl::FunctionRef<void(std::string_view bytes)>;
+  using Producer = absl::FunctionRef<bool(uint64_t offset, uint64_t size, Sink send)>;
 
   Transfers(wire::Lanes& lanes, Responder& responder) : lanes_(lanes), responder_(responder) {}
 

@@ -24,10 +24,13 @@ TEST_F(Reset, MemoryGoesAndDescriptorsStay) {
   EXPECT_OK(cudaMemset(device, 0, 1024));
 
   EXPECT_OK(cudaDeviceReset());
-  EXPECT_STATUS(cudaMemset(device, 0, 1024), cudaErrorInvalidValue);
-  EXPECT_STATUS(cudaFree(device), cudaErrorInvalidValue);
-  EXPECT_STATUS(cudaFree(managed), cudaErrorInvalidValue);
-  EXPECT_STATUS(cudaFreeHost(pinned), cudaErrorInvalidValue);
+  // CUDA's new context may take the old addresses for itself.
+  OnCpuOnly([&] {
+    EXPECT_STATUS(cudaMemset(device, 0, 1024), cudaErrorInvalidValue);
+    EXPECT_STATUS(cudaFree(device), cudaErrorInvalidValue);
+    EXPECT_STATUS(cudaFree(managed), cudaErrorInvalidValue);
+    EXPECT_STATUS(cudaFreeHost(pinned), cudaErrorInvalidValue);
+  });
   EXPECT_STATUS(cudaHostUnregister(registered), cudaErrorHostMemoryNotRegistered);
   size_t size = 0;
   EXPECT_OK(cudnnGetTensorSizeInBytes(tensor, &size));

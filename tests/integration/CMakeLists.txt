@@ -2,7 +2,8 @@ add_executable(probe probe.cc)
 target_link_libraries(probe PRIVATE gpuwire::client gpuwire_cuda_headers)
 
 # Every other test here goes through the C++ client.
-set(protocol_sources call_stream_test.cc random_requests_test.cc typed_rpc_test.cc)
+set(protocol_sources call_stream_test.cc random_requests_test.cc region_requests_test.cc
+                     typed_rpc_test.cc)
 file(GLOB client_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 list(REMOVE_ITEM client_sources ${protocol_sources})
 

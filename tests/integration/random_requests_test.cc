@@ -71,6 +71,7 @@ class RandomRequestsTest : public ProtocolTest {
       case FieldDescriptor::CPPTYPE_MESSAGE:
         return StrCat("{", RandomText(*field.message_type()), "}");
       case FieldDescriptor::CPPTYPE_STRING:
+        if (field.type() == FieldDescriptor::TYPE_STRING) return StrCat("'", RandomNumber(), ":0'");
         return StrCat("'", absl::CEscape(RandomBytes(size_t{4} << random_() % 4 / 2)), "'");
       case FieldDescriptor::CPPTYPE_BOOL:
         return random_() % 4 == 0 ? "true" : "false";

@@ -47,6 +47,9 @@ class Session {
   // "cuda" or "cpu". Empty until connected.
   std::string backend() const;
 
+  // "shm" or "grpc". Empty until connected.
+  std::string transport() const;
+
   Statistics statistics() const;
 
  private:

@@ -9,7 +9,9 @@
 
 namespace gpuwire::cpu {
 
-MemoryPool::Block::~Block() { munmap(start, size); }
+MemoryPool::Block::~Block() {
+  if (!registered) munmap(start, size);
+}
 
 MemoryPool& MemoryPool::Device() {
   static auto* const pool = new MemoryPool;
@@ -31,6 +33,15 @@ void* MemoryPool::Allocate(size_t size, int file) {
   blocks_.emplace(start, std::make_shared<Block>(start, size));
   used_ += size;
   return start;
+}
+
+bool MemoryPool::Register(void* start, size_t size) {
+  const std::scoped_lock lock(mutex_);
+  if (size > HostMemory() - used_ ||
+      !blocks_.emplace(start, std::make_shared<Block>(start, size, true)).second)
+    return false;
+  used_ += size;
+  return true;
 }
 
 std::shared_ptr<MemoryPool::Block> MemoryPool::Remove(void* start) {

@@ -16,9 +16,10 @@ namespace gpuwire::cpu {
 // Owns a set of allocations, whose sizes add up to no more than the host's memory. Thread-safe.
 class MemoryPool {
  public:
-  // Its pages are unmapped with it.
+  // Its pages are unmapped with it, unless they were only registered.
   struct Block {
-    Block(void* start, size_t size) : start(start), size(size) {}
+    Block(void* start, size_t size, bool registered = false)
+        : start(start), size(size), registered(registered) {}
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
     ~Block();
@@ -29,6 +30,7 @@ class MemoryPool {
 
     void* const start;
     const size_t size;
+    const bool registered;
     std::any note;  // For the file that made the block managed or shared, under that file's mutex.
   };
 
@@ -39,6 +41,9 @@ class MemoryPool {
   // Page-aligned memory, or null if there is not enough. `size` is positive. With a `file`, the
   // pages are that file's.
   void* Allocate(size_t size, int file = -1);
+
+  // Takes in memory that stays the caller's. False if there is not enough, or it is here already.
+  bool Register(void* start, size_t size);
 
   // Hands over the allocation that begins at `start`, or null if there is none.
   std::shared_ptr<Block> Remove(void* start);

@@ -67,6 +67,24 @@ cudaError_t cudaFreeHost(void* pointer) {
   return Guarded([&] { return Free(MemoryPool::Pinned(), pointer); });
 }
 
+// These three serve the worker's own memory. A program's has a mirror instead.
+cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned /*flags*/) {
+  return Guarded([&] {
+    return MemoryPool::Pinned().Register(pointer, size)
+               ? cudaSuccess
+               : InvalidValue("the memory is registered already, or too large");
+  });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) { return cudaFreeHost(pointer); }
+
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags*/) {
+  return Guarded([&] {
+    if (MemoryPool::Pinned().RoomAt(host) == 0) return InvalidValue("the memory is not pinned");
+    return Answer<cudaError_t>(device, host);
+  });
+}
+
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
   return Guarded([&] {
     if (available != nullptr) *available = MemoryPool::Device().Available();

@@ -2,7 +2,9 @@
 // takes no hint, so the worker keeps the blocks that land there until one lands elsewhere.
 
 #include <algorithm>
+#include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "proto/wire/c_function.h"
@@ -26,9 +28,10 @@ struct HeldBlocks {
     uint64_t size;
     MemoryKind kind;
     int device;
+    std::shared_ptr<void> pages = nullptr;
   };
 
-  void Keep(Block block) {
+  void Keep(const Block& block) {
     bytes += block.size;
     (block.size >= kGranule ? large : small).push_back(block);
   }
@@ -64,7 +67,7 @@ Outcome HandleHoldBlock(Invocation& invocation) {
   if (first->kind == MemoryKind::kImported) {  // While it is open, its handle leads here.
     Release(session.backend, first->kind, address);
   } else {
-    held.Keep({address, size, first->kind, first->device});
+    held.Keep({address, size, first->kind, first->device, first->pages});
   }
   Fence(std::max(invocation.number("taken_begin"), address - std::min(address, kFenceReach)),
         std::min(invocation.number("taken_end"), address + size + kFenceReach));
@@ -99,8 +102,11 @@ Outcome HandleReleaseBlocks(Invocation& invocation) {
   HeldBlocks& held = Held();
   const std::scoped_lock lock(held.mutex);
   for (; !held.large.empty(); held.large.pop_back()) {
-    const HeldBlocks::Block block = held.large.back();
-    const cudaError_t status = Release(invocation.session().backend, block.kind, block.address);
+    HeldBlocks::Block& block = held.large.back();
+    const cudaError_t status =
+        std::exchange(block.pages, nullptr) != nullptr
+            ? cudaSuccess
+            : Release(invocation.session().backend, block.kind, block.address);
     if (status != cudaSuccess) return invocation.FromBackend(status);
     held.bytes -= block.size;
     Fence(block.address, block.address + block.size);

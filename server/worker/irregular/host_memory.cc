@@ -12,13 +12,19 @@ namespace {
 
 using wire::Failure;
 
-Outcome AllocateAndAnswer(Invocation& invocation, MemoryKind kind, unsigned flags) {
+Outcome AllocateAndAnswer(Invocation& invocation, MemoryKind kind, unsigned flags,
+                          SameHost* same_host = nullptr) {
   const Backend& backend = invocation.session().backend;
   const auto function =
       kind == MemoryKind::kPinned ? backend.cudaHostAlloc : backend.cudaMallocManaged;
   Outcome outcome = Allocate(invocation, kind, [&](Range& range) {
-    void* memory = nullptr;
-    const cudaError_t status = function(&memory, range.size, flags);
+    const SameHost::Pinned pinned =
+        same_host ? same_host->AllocatePinned(range.size) : SameHost::Pinned();
+    range.pages = pinned.pages;
+    invocation.effects().file_offset = pinned.file_offset;
+    void* memory = pinned.pages.get();
+    const cudaError_t status =
+        memory != nullptr ? cudaSuccess : function(&memory, range.size, flags);
     range.address = wire::ToSlot(memory);
     return invocation.FromBackend(status);
   });
@@ -49,8 +55,21 @@ cudaMemLocation LocationOf(const Invocation& invocation) {
 
 // The worker reads a mirror, which is slow if it is write-combined.
 Outcome HandleHostAlloc(Invocation& invocation) {
-  return AllocateAndAnswer(invocation, MemoryKind::kPinned,
-                           invocation.number("flags") & ~cudaHostAllocWriteCombined);
+  const unsigned flags = invocation.number("flags") & ~cudaHostAllocWriteCombined;
+  const bool known = (flags & ~(cudaHostAllocPortable | cudaHostAllocMapped)) == 0;
+  return AllocateAndAnswer(invocation, MemoryKind::kPinned, flags,
+                           known ? invocation.session().same_host : nullptr);
+}
+
+Outcome HandleFreeHost(Invocation& invocation) {
+  const SessionState& session = invocation.session();
+  const uint64_t address = invocation.number("ptr");
+  if (address == 0) return invocation.FromBackend(session.backend.cudaFreeHost(nullptr));
+  return Free(invocation, [&](const DeviceMemory::Block& block) {
+    return invocation.FromBackend(block.pages != nullptr
+                                      ? session.backend.cudaDeviceSynchronize()
+                                      : Release(session.backend, MemoryKind::kPinned, address));
+  });
 }
 
 Outcome HandleHostRegister(Invocation& invocation) {
@@ -64,8 +83,8 @@ Outcome HandleMallocManaged(Invocation& invocation) {
 Outcome HandleShareMemory(Invocation& invocation) {
   SessionState& session = invocation.session();
   const DeviceMemory::Lease lease = session.memory.Find(invocation.number("dev_ptr"), 0);
-  if (!lease || !IsOnHost(lease->kind)) {
-    return invocation.Refuse(Failure::kInvalidValue, "dev_ptr is neither pinned nor managed");
+  if (!lease || !IsOnHost(lease->kind) || lease->pages != nullptr) {
+    return invocation.Refuse(Failure::kInvalidValue, "dev_ptr is neither a mirror nor managed");
   }
   if (lease->kind == MemoryKind::kManaged) {
     int concurrent = 0;

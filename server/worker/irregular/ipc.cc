@@ -68,11 +68,10 @@ Outcome HandleIpcOpenMemHandle(Invocation& invocation) {
 Outcome HandleIpcCloseMemHandle(Invocation& invocation) {
   const SessionState& session = invocation.session();
   const uint64_t address = invocation.number("dev_ptr");
-  if (const DeviceMemory::Lease lease = session.memory.Find(address, 0);
-      lease && lease->kind != MemoryKind::kImported) {
-    return invocation.Refuse(Failure::kInvalidValue, "dev_ptr is not from cudaIpcOpenMemHandle");
-  }
-  return Free(invocation, [&] {
+  return Free(invocation, [&](const DeviceMemory::Block& block) {
+    if (block.kind != MemoryKind::kImported) {
+      return invocation.Refuse(Failure::kInvalidValue, "dev_ptr is not from cudaIpcOpenMemHandle");
+    }
     return invocation.FromBackend(Release(session.backend, MemoryKind::kImported, address));
   });
 }

@@ -1,0 +1,96 @@
+#include "client-cpp/chunk_pipe.h"
+
+#include <mutex>
+
+#include "absl/synchronization/notification.h"
+#include "proto/wire/grpc_bytes.h"
+
+namespace gpuwire::client {
+namespace {
+
+class GrpcPipe final : public ChunkPipe {
+ public:
+  GrpcPipe(const std::string& server, const std::string& token)
+      : channel_(wire::OpenChannel(server)) {
+    context_.AddMetadata(wire::kTokenKey, token);
+    stream_ = wire::OpenStream(*channel_, context_, wire::kTransferMethod);
+  }
+
+  // gRPC sends `data` from where it is, and says when it has let go of it.
+  bool Write(std::string_view header, std::string_view data) override {
+    absl::Notification released;
+    bool written = false;
+    {
+      const grpc::Slice slices[] = {
+          {header.data(), header.size()},
+          {const_cast<char*>(data.data()), data.size(),
+           [](void* note) { static_cast<absl::Notification*>(note)->Notify(); }, &released}};
+      const std::scoped_lock lock(write_mutex_);
+      written = stream_->Write(grpc::ByteBuffer(slices, data.empty() ? 1 : 2));
+    }
+    released.WaitForNotification();
+    return written;
+  }
+
+  bool Read(std::vector<std::string_view>& parts) override {
+    grpc::ByteBuffer buffer;
+    slices_.clear();
+    parts.clear();
+    if (!stream_->Read(&buffer) || !buffer.Dump(&slices_).ok()) return false;
+    for (const grpc::Slice& slice : slices_) {
+      parts.emplace_back(reinterpret_cast<const char*>(slice.begin()), slice.size());
+    }
+    return true;
+  }
+
+  void Cancel() override { context_.TryCancel(); }
+
+  std::string Finish() override { return stream_->Finish().error_message(); }
+
+ private:
+  const std::shared_ptr<grpc::Channel> channel_;
+  grpc::ClientContext context_;
+  std::unique_ptr<wire::ClientStream> stream_;
+  std::mutex write_mutex_;
+  std::vector<grpc::Slice> slices_;
+};
+
+class LanePipe final : public ChunkPipe {
+ public:
+  explicit LanePipe(wire::Lanes& lanes) : lanes_(lanes) {}
+
+  bool Write(std::string_view header, std::string_view data) override {
+    const std::string_view parts[] = {header, data};
+    return lanes_.uploads.Write(parts);
+  }
+
+  bool Read(std::vector<std::string_view>& parts) override {
+    const bool read = lanes_.downloads.Read(message_);
+    parts = {message_};
+    return read;
+  }
+
+  void Cancel() override {
+    lanes_.uploads.Close();
+    lanes_.downloads.Close();
+  }
+
+  std::string Finish() override { return "its rings are corrupt"; }
+
+ private:
+  wire::Lanes& lanes_;
+  std::string message_;
+};
+
+}  // namespace
+
+std::unique_ptr<ChunkPipe> ChunkPipe::OverGrpc(const std::string& server,
+                                               const std::string& token) {
+  return std::make_unique<GrpcPipe>(server, token);
+}
+
+std::unique_ptr<ChunkPipe> ChunkPipe::OverLanes(wire::Lanes& lanes) {
+  return std::make_unique<LanePipe>(lanes);
+}
+
+}  // namespace gpuwire::client

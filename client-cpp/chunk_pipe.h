@@ -1,0 +1,36 @@
+// One way for TransferRequests and TransferResponses: a gRPC stream on a connection of its own, or
+// the rings of the same-host path.
+
+#ifndef GPUWIRE_CLIENT_CPP_CHUNK_PIPE_H_
+#define GPUWIRE_CLIENT_CPP_CHUNK_PIPE_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "proto/wire/lanes.h"
+
+namespace gpuwire::client {
+
+// Any thread may write or cancel, and one may read.
+class ChunkPipe {
+ public:
+  static std::unique_ptr<ChunkPipe> OverGrpc(const std::string& server, const std::string& token);
+  // It ends when the lanes close.
+  static std::unique_ptr<ChunkPipe> OverLanes(wire::Lanes& lanes);
+
+  virtual ~ChunkPipe() = default;
+
+  // Sends both as one message. They are not needed afterwards. False if it has broken.
+  virtual bool Write(std::string_view header, std::string_view data = {}) = 0;
+  // The next message, in parts that last until the next read. False at the end.
+  virtual bool Read(std::vector<std::string_view>& parts) = 0;
+  virtual void Cancel() = 0;
+  // After the last read: why it has ended.
+  virtual std::string Finish() = 0;
+};
+
+}  // namespace gpuwire::client
+
+#endif  // GPUWIRE_CLIENT_CPP_CHUNK_PIPE_H_
