@@ -136,8 +136,7 @@ TEST_P(RecoveryTest, ItHappensOnceHoweverManyThreadsAskAndHoweverLate) {
   EXPECT_EQ(late.Run([&] { return scaler_.Scale(2); }), CUBLAS_STATUS_NOT_INITIALIZED);
   EXPECT_OK(late.Run(cudaDeviceReset));
   EXPECT_EQ(fresh.Read(), 1);
-  EXPECT_THAT(server_.log(), HasSubstr("session 2"));
-  EXPECT_THAT(server_.log(), testing::Not(HasSubstr("session 3")));
+  EXPECT_THAT(Lines(server_.log()), testing::Contains(HasSubstr("opened for")).Times(2));
 
   // Asking again is a reset like any other.
   EXPECT_OK(late.Run(cudaDeviceReset));

@@ -1,0 +1,48 @@
+// Workers that wait for a session.
+
+#include <csignal>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tests/support/client_fixture.h"
+
+namespace gpuwire::test {
+namespace {
+
+class WarmWorkerTest : public ClientTest {
+ protected:
+  WarmWorkerTest() : ClientTest({"--warm_workers=2"}) {}
+
+  std::vector<pid_t> Workers() {
+    std::vector<pid_t> workers;
+    const std::string parent = "PPid:\t" + std::to_string(server_.process().id()) + "\n";
+    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+      if (ReadFile(entry.path() / "status").find(parent) == std::string::npos) continue;
+      workers.push_back(std::stoi(entry.path().filename().string()));
+    }
+    return workers;
+  }
+
+  std::vector<pid_t> AwaitWorkers(size_t count) {
+    EXPECT_TRUE(Eventually([&] { return Workers().size() == count; }));
+    return Workers();
+  }
+};
+
+TEST_F(WarmWorkerTest, ASessionTakesOneThatWasWaitingAndAnotherIsStarted) {
+  const std::vector<pid_t> waiting = AwaitWorkers(2);
+  EXPECT_THAT(waiting, testing::Contains(InspectWorker(Scaler()).worker));
+  AwaitWorkers(3);
+}
+
+TEST_F(WarmWorkerTest, ASessionNeverGetsADeadOne) {
+  for (const pid_t worker : AwaitWorkers(2)) kill(worker, SIGKILL);
+  EXPECT_TRUE(
+      Eventually([&] { return server_.log().find("warm worker has died") != std::string::npos; }));
+  AwaitWorkers(0);
+  EXPECT_EQ(Scaler().Read(), 1);
+}
+
+}  // namespace
+}  // namespace gpuwire::test
