@@ -70,6 +70,11 @@ public final class Session implements AutoCloseable {
     return core.backend();
   }
 
+  /** "shm" on the same-host path, else "grpc". Empty until connected. */
+  public String transport() {
+    return core.transport();
+  }
+
   public Statistics statistics() {
     return core.statistics();
   }

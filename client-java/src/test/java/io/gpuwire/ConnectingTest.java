@@ -95,7 +95,6 @@ class ConnectingTest {
     "nowhere, auto, auto, GPUWIRE_SERVER",
     "127.0.0.1:70000, auto, auto, GPUWIRE_SERVER",
     ", pigeon, auto, GPUWIRE_TRANSPORT",
-    ", shm, auto, no shared memory",
     ", grpc, never, GPUWIRE_CALLS"
   })
   void badSettingIsNamed(String server, String transport, String calls, String detail) {

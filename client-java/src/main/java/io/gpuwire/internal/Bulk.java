@@ -1,5 +1,6 @@
 package io.gpuwire.internal;
 
+import java.nio.ByteBuffer;
 import jcuda.Pointer;
 
 /** The host side of one copy, addressed as it travels: with its rows packed. */
@@ -30,6 +31,15 @@ final class Bulk {
 
   /** Stores part of {@code bytes} at a packed offset for a download, and fills it for an upload. */
   void move(long offset, byte[] bytes, int at, int length) {
+    move(offset, ByteBuffer.wrap(bytes), at, length);
+  }
+
+  /** The same for all of {@code bytes}. Several threads may move a range each. */
+  void move(long offset, ByteBuffer bytes) {
+    move(offset, bytes, 0, bytes.capacity());
+  }
+
+  private void move(long offset, ByteBuffer bytes, int at, int length) {
     for (int done = 0; done < length; ) {
       long row = (offset + done) / width;
       long column = (offset + done) % width;
@@ -37,5 +47,10 @@ final class Bulk {
       memory.move(rows.start(row) + column, bytes, at + done, count, isDownload);
       done += count;
     }
+  }
+
+  /** A view of a packed range, or null unless that is one run in a byte[]. */
+  ByteBuffer asByteArray(long offset, int length) {
+    return span == size ? memory.asByteArray(offset, length) : null;
   }
 }

@@ -8,13 +8,14 @@ import io.gpuwire.proto.v1.Limits;
 import io.gpuwire.proto.v1.Reply;
 import io.gpuwire.proto.v1.RunRequest;
 import io.gpuwire.proto.v1.RunResponse;
+import io.gpuwire.proto.v1.SharedMemoryRequest;
+import io.gpuwire.proto.v1.SharedMemoryResponse;
 import io.gpuwire.proto.v1.UploadCredit;
 import io.gpuwire.proto.v1.Welcome;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.protobuf.lite.ProtoLiteUtils;
-import io.netty.channel.EventLoopGroup;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -23,12 +24,12 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * A session's Run stream: it numbers calls, batches them, keeps them within the window, and hands
- * what comes back to their tickets. Thread-safe. Once it has ended, every wait on it throws.
+ * A session's calls: it numbers them, keeps them within the window, and hands what comes back to
+ * their tickets. They travel on the Run stream or in rings, and the session ends with the stream
+ * either way. Thread-safe. Once it has ended, every wait on it throws.
  */
 final class CallStream {
   static final MethodDescriptor<RunRequest, RunResponse> RUN =
@@ -37,9 +38,9 @@ final class CallStream {
           ProtoLiteUtils.marshaller(RunRequest.getDefaultInstance()),
           ProtoLiteUtils.marshaller(RunResponse.getDefaultInstance()));
 
-  private static final EventLoopGroup THREADS = Link.newThreads("gpuwire-calls");
+  private static final LinkThread.Pool THREADS =
+      new LinkThread.Pool("gpuwire-calls", Math.min(4, Waiting.HALF_THE_CORES));
   private static final int CALL_COST = 64;
-  private static final int MAX_BATCH_COST = 64 << 10;
 
   final InetSocketAddress address;
 
@@ -49,6 +50,9 @@ final class CallStream {
   private final String server;
   private final Link<RunRequest, RunResponse> link;
   private final CompletableFuture<Welcome> welcome = new CompletableFuture<>();
+  private volatile CompletableFuture<SharedMemoryResponse> answer = new CompletableFuture<>();
+  private volatile CallRoute route;
+  private volatile long lastResponse;
   private volatile Limits limits;
   private volatile boolean poisoned;
   private volatile Consumer<RunResponse> listener = response -> {};
@@ -59,11 +63,7 @@ final class CallStream {
   // Guarded by the lock.
   private final Queue<Ticket> unacknowledged = new ArrayDeque<>();
   private final Map<Long, Ticket> unanswered = new HashMap<>();
-  private final RunRequest.Builder batch = RunRequest.newBuilder();
-  private long batchCost;
-  private boolean flushScheduled;
   private long lastSequence;
-  private long lastResponse;
   private long windowUsed;
   private long eagerUsed;
 
@@ -71,15 +71,43 @@ final class CallStream {
   CallStream(String server, InetSocketAddress address) {
     this.server = server;
     this.address = address;
-    this.link = new Link<>(address, RUN, THREADS);
+    this.link = new Link<>(address, RUN, THREADS.next());
+    this.route = new Batches(link, this::lastResponse);
   }
 
   void start(Hello hello) {
-    link.start(new Metadata(), this::receive, this::onEnd);
+    link.start(new Metadata(), this::receiveOnLink, this::onEnd);
     link.send(RunRequest.newBuilder().setHello(hello).build());
   }
 
-  /** It sees each response first, on the link's thread. If it throws, the session is lost. */
+  /** Only before the first call. */
+  CompletableFuture<SharedMemoryResponse> ask(SharedMemoryRequest request) {
+    CompletableFuture<SharedMemoryResponse> next = new CompletableFuture<>();
+    answer = next;
+    link.send(RunRequest.newBuilder().setSharedMemory(request).build());
+    return next.applyToEither(ended.thenApply(CallStream::noAnswer), response -> response);
+  }
+
+  private static SharedMemoryResponse noAnswer(Unreachable reason) {
+    throw Status.UNAVAILABLE.withDescription(reason.getMessage()).asRuntimeException();
+  }
+
+  /** Only before the first call. */
+  void moveTo(Rings rings) {
+    route = rings;
+    rings.start();
+  }
+
+  /** Null over gRPC. */
+  Rings rings() {
+    return route instanceof Rings rings ? rings : null;
+  }
+
+  long lastResponse() {
+    return lastResponse;
+  }
+
+  /** It sees each response first, and must not wait. If it throws, the session is lost. */
   void listen(Consumer<RunResponse> next) {
     listener = next;
   }
@@ -90,7 +118,7 @@ final class CallStream {
 
   /** Completes when the link's thread has done what it is busy with. */
   CompletableFuture<Void> idle() {
-    return CompletableFuture.runAsync(() -> {}, link::execute);
+    return CompletableFuture.runAsync(() -> {}, link.thread.loop);
   }
 
   CompletableFuture<Welcome> welcomed() {
@@ -114,7 +142,7 @@ final class CallStream {
 
   /** Sends a call, after waiting for room in the window. An upload in chunks gives its size. */
   void issue(Call.Builder call, Ticket ticket, long uploadBytes) throws Unreachable {
-    lock.lock();
+    Waiting.lock(lock);
     try {
       while (windowUsed >= limits.getCallWindowBytes() && !ended.isDone()) {
         windowOpened.awaitUninterruptibly();
@@ -129,15 +157,7 @@ final class CallStream {
         ticket.eagerBytes = takeEagerBytes(uploadBytes);
         call.setEagerBytes(ticket.eagerBytes);
       }
-      batch.addCalls(call);
-      batchCost += ticket.cost;
-      if (ticket.getsReply() || batchCost >= MAX_BATCH_COST) {
-        flush();
-      } else if (!flushScheduled) {
-        // An idle link sends it at once. A busy one finds more calls when it gets to this.
-        flushScheduled = true;
-        link.execute(this::flushOnLink);
-      }
+      route.send(call, ticket);
     } finally {
       lock.unlock();
     }
@@ -151,16 +171,11 @@ final class CallStream {
         0);
   }
 
-  /** Waits for the ticket's reply, or until the condition holds. */
-  void awaitReplyOr(Ticket ticket, BooleanSupplier condition) throws Unreachable {
-    Waiting.until(() -> ticket.reply != null || condition.getAsBoolean() || ended.isDone());
+  Reply awaitReply(Ticket ticket) throws Unreachable {
+    route.await(() -> ticket.reply != null || ended.isDone());
     if (ticket.reply == null) {
       checkAlive();
     }
-  }
-
-  Reply awaitReply(Ticket ticket) throws Unreachable {
-    awaitReplyOr(ticket, () -> false);
     return ticket.reply;
   }
 
@@ -197,41 +212,27 @@ final class CallStream {
     return taken;
   }
 
-  private void flushOnLink() {
-    lock.lock();
-    try {
-      flushScheduled = false;
-      flush();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private void flush() {
-    int count = batch.getCallsCount();
-    if (count != 0) {
-      RunRequest request =
-          batch.setFirstSequence(lastSequence - count + 1).setAcknowledged(lastResponse).build();
-      batch.clear();
-      batchCost = 0;
-      link.send(request);
-    }
-  }
-
   private void onEnd(Status status) {
     if (!welcome.completeExceptionally(status.asException())) {
       lose(Link.describe(status));
     }
   }
 
-  private void receive(RunResponse response) {
+  private void receiveOnLink(RunResponse response) {
     if (!welcome.isDone()) {
       limits = response.getWelcome().getLimits();
       welcome.complete(response.getWelcome());
-      return;
+    } else if (response.hasSharedMemory()) {
+      answer.complete(response.getSharedMemory());
+    } else {
+      receive(response);
     }
+  }
+
+  /** Takes the responses one at a time, in order. */
+  void receive(RunResponse response) {
     listener.accept(response);
-    lock.lock();
+    Waiting.lock(lock);
     try {
       lastResponse = response.getSequence();
       response.getFailuresList().forEach(this::receiveFailure);

@@ -17,6 +17,9 @@ final class Callers {
     int device;
     long failuresSeen;
 
+    /** The {@code file_offset} of its last allocation. */
+    long fileOffset;
+
     /** The connection that {@link #failuresSeen} belongs to. They count from 1. */
     private int generation;
 

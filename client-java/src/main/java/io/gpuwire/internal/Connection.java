@@ -11,6 +11,7 @@ import io.gpuwire.proto.v1.Patch;
 import io.gpuwire.proto.v1.Reply;
 import io.gpuwire.proto.v1.RunResponse;
 import io.gpuwire.proto.v1.TransferRequest;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -37,13 +38,14 @@ final class Connection {
   private final Shapes shapes = new Shapes();
   private final LongAdder calls = new LongAdder();
   private final LongAdder waits = new LongAdder();
-  private Transfers transfers; // Opened for the first large copy.
+  private final Transfers transfers;
 
   @SuppressWarnings("FutureReturnValueIgnored") // Failing the stops cannot fail.
   Connection(CallStream stream, boolean everyCallWaits, Callers callers) {
     this.stream = stream;
     this.everyCallWaits = everyCallWaits;
     this.callers = callers;
+    this.transfers = new Transfers(stream);
     callers.moveTo(stream);
     stream.listen(this::receive);
     stream.ended.thenRun(() -> stops.failAll(RuntimeOperations.FAILURES.sessionLost()));
@@ -65,6 +67,18 @@ final class Connection {
 
   String backend() {
     return stream.welcomed().join().getBackend();
+  }
+
+  String transport() {
+    return stream.rings() == null ? "grpc" : "shm";
+  }
+
+  /** Maps the pinned memory that the thread has just allocated. Null if it is not in the file. */
+  SessionFile.Mapping mapAllocation(int size) throws IOException {
+    long offset = callers.current().fileOffset;
+    return offset == 0 || stream.rings() == null
+        ? null
+        : stream.rings().file.mapPinned(offset, size);
   }
 
   Statistics statistics() {
@@ -109,7 +123,7 @@ final class Connection {
   void sendApart(TransferRequest.Builder request) {
     try {
       stream.checkAlive();
-      transfers().sendApart(request.build());
+      transfers.sendApart(request.build());
     } catch (Unreachable e) {
       // The next call reports it.
     }
@@ -166,7 +180,7 @@ final class Connection {
     handles.apply(invocation.operation, invocation.numbers, serial);
     Ticket ticket = new Ticket(call.getChunked(), deferredFailureHandler(request, call.getStop()));
     if (call.getChunked()) {
-      transfers().upload(call.setDelivery(Delivery.DELIVERY_STREAMED), ticket, request.bulk());
+      transfers.upload(call.setDelivery(Delivery.DELIVERY_STREAMED), ticket, request.bulk());
       stream.notice(Call.newBuilder().setThread(caller.id).setReturned(ticket.sequence));
     } else {
       stream.issue(call.setDelivery(Delivery.DELIVERY_PIPELINED), ticket, 0);
@@ -215,6 +229,8 @@ final class Connection {
         if (freedRegion != null) {
           regions.add(freedRegion);
         }
+      } else if (freedRegion != null) {
+        freedRegion.forget();
       }
     }
     callers.sawFailures(caller, reply.getFailuresSeen());
@@ -241,6 +257,7 @@ final class Connection {
     Operation operation = request.call.operation;
     int field = operation.indexOf(Role.ALLOCATES);
     if (field >= 0) {
+      callers.current().fileOffset = reply.getFileOffset();
       allocations.add(
           response.value(operation.fields[field].number()).bits,
           reply.getAllocatedBytes() != 0 ? reply.getAllocatedBytes() : request.size(field));
@@ -251,7 +268,10 @@ final class Connection {
     reply.getDroppedHandlesList().forEach(handles::drop);
     for (long address : reply.getDroppedAllocationsList()) {
       allocations.remove(address);
-      regions.remove(address);
+      HostRegion region = regions.remove(address);
+      if (region != null) {
+        region.forget();
+      }
     }
   }
 
@@ -265,9 +285,9 @@ final class Connection {
     if (!call.getChunked()) {
       stream.issue(call, ticket, 0);
     } else if (request.bulk().isDownload) {
-      return transfers().download(call, ticket, request.bulk());
+      return transfers.download(call, ticket, request.bulk());
     } else {
-      transfers().upload(call, ticket, request.bulk());
+      transfers.upload(call, ticket, request.bulk());
     }
     return stream.awaitReply(ticket);
   }
@@ -309,12 +329,5 @@ final class Connection {
     }
     calls.increment();
     return call;
-  }
-
-  private synchronized Transfers transfers() {
-    if (transfers == null) {
-      transfers = new Transfers(stream);
-    }
-    return transfers;
   }
 }

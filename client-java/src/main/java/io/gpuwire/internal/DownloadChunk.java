@@ -2,12 +2,16 @@ package io.gpuwire.internal;
 
 import com.google.protobuf.WireFormat;
 import io.gpuwire.proto.v1.TransferResponse;
+import io.grpc.HasByteBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 
 /** A TransferResponse, read up to its data, which can then go straight to the program's memory. */
 record DownloadChunk(long call, long offset, long size, InputStream data) {
+  private static final int STEP = 16 << 10;
+
   static DownloadChunk read(InputStream in) throws IOException {
     long call = 0;
     long offset = 0;
@@ -25,17 +29,26 @@ record DownloadChunk(long call, long offset, long size, InputStream data) {
     }
   }
 
-  /** Passes the data through {@code staging}, which should fit the processor's cache. */
-  void storeIn(Bulk target, byte[] staging) throws IOException {
+  void storeIn(Bulk target) throws IOException {
     if (offset < 0 || size < 0 || size > target.size - offset) {
       throw new IOException("a chunk lies outside its copy");
     }
+    HasByteBuffer inPlace = data instanceof HasByteBuffer b && b.byteBufferSupported() ? b : null;
+    byte[] step = new byte[inPlace == null ? STEP : Long.BYTES];
     for (long done = 0; done < size; ) {
-      int count = data.read(staging, 0, (int) Math.min(staging.length, size - done));
-      if (count < 0) {
-        throw new EOFException("a chunk is cut short");
+      ByteBuffer run = inPlace == null ? null : inPlace.getByteBuffer();
+      // A part of an array's element is slow to store, so runs end between elements.
+      int count = run == null ? 0 : (int) Math.min(run.remaining(), size - done) & -Long.BYTES;
+      if (count != 0) {
+        target.move(offset + done, run.slice(run.position(), count));
+        data.skipNBytes(count);
+      } else {
+        count = data.readNBytes(step, 0, (int) Math.min(step.length, size - done));
+        if (count == 0) {
+          throw new EOFException("a chunk is cut short");
+        }
+        target.move(offset + done, step, 0, count);
       }
-      target.move(offset + done, staging, 0, count);
       done += count;
     }
   }

@@ -1,8 +1,10 @@
 package io.gpuwire.internal;
 
+import io.gpuwire.proto.v1.Feature;
 import io.gpuwire.proto.v1.Hello;
 import io.gpuwire.proto.v1.Welcome;
 import io.grpc.Status;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -28,19 +30,44 @@ final class Handshake {
     long deadline = start + CONNECT_TIMEOUT.toNanos();
     CallStream stream = new CallStream(settings.server(), resolve(settings, deadline));
     try {
-      stream.start(
+      Hello.Builder hello =
           Hello.newBuilder()
               .setMinVersion(VERSION)
               .setMaxVersion(VERSION)
-              .setClient("gpuwire-jcuda 0.1.0")
-              .build());
+              .setClient("gpuwire-jcuda 0.1.0");
+      boolean triesSharedMemory = !settings.transport().equals("grpc");
+      if (triesSharedMemory && SameHost.IS_POSSIBLE) {
+        hello.addFeatures(Feature.FEATURE_SHARED_MEMORY);
+      }
+      stream.start(hello.build());
       allowForSlowStart(stream);
       await(settings, stream.connected(), deadline);
       check(settings, await(settings, stream.welcomed(), start + WELCOME_TIMEOUT.toNanos()));
+      if (triesSharedMemory) {
+        trySharedMemory(settings, stream);
+      }
       return stream;
     } catch (Unreachable e) {
       stream.close(e.getMessage());
       throw e;
+    }
+  }
+
+  private static void trySharedMemory(Settings settings, CallStream stream) throws Unreachable {
+    long deadline = System.nanoTime() + WELCOME_TIMEOUT.toNanos();
+    try {
+      stream.moveTo(
+          SameHost.join(
+              stream,
+              settings.shmDir(),
+              request -> await(settings, stream.ask(request), deadline)));
+    } catch (IOException e) {
+      if (settings.transport().equals("shm")) {
+        throw Settings.bad(
+            "transport",
+            "shm",
+            "there is no shared memory with " + settings.server() + ": " + e.getMessage());
+      }
     }
   }
 
@@ -66,13 +93,8 @@ final class Handshake {
   private static InetSocketAddress resolve(Settings settings, long deadline) throws Unreachable {
     // A name lookup has no timeout of its own.
     CompletableFuture<InetSocketAddress> lookup =
-        CompletableFuture.supplyAsync(
-            () -> new InetSocketAddress(settings.host(), settings.port()),
-            task -> {
-              Thread thread = new Thread(task, "gpuwire-lookup");
-              thread.setDaemon(true);
-              thread.start();
-            });
+        Waiting.aside(
+            "gpuwire-lookup", () -> new InetSocketAddress(settings.host(), settings.port()));
     InetSocketAddress address = await(settings, lookup, deadline);
     if (address.isUnresolved()) {
       throw failure(settings, "unknown host");

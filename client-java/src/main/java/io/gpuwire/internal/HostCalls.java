@@ -6,6 +6,7 @@ import static io.gpuwire.internal.OwnCalls.inSession;
 import io.gpuwire.generated.RuntimeOperations;
 import io.gpuwire.internal.HostRegion.Kind;
 import io.gpuwire.internal.HostRegion.Place;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
 import jcuda.Pointer;
@@ -73,7 +74,7 @@ public final class HostCalls {
                   c,
                   function,
                   new HostRegion(
-                      Kind.REGISTERED, pointer, (int) size, PointerAccess.address(mirror)))
+                      Kind.REGISTERED, pointer, (int) size, PointerAccess.address(mirror), null))
               : result;
         });
   }
@@ -160,7 +161,8 @@ public final class HostCalls {
   /** Before a copy from host to host: waits for what the stream may still do to host memory. */
   public static Result prepareHostCopy(String function, cudaStream_t stream) {
     Connection connection = ThreadState.current().session().connectionIfAny();
-    if (connection == null || (connection.stops.isEmpty() && !connection.regions.hasShared())) {
+    if (connection == null
+        || (connection.stops.isEmpty() && !connection.regions.hasSharedOrMapped())) {
       return Result.SUCCESS;
     }
     return OwnCalls.synchronizeStream(function, PointerAccess.address(stream)).run();
@@ -182,28 +184,39 @@ public final class HostCalls {
       Connection c, String function, Kind kind, Pointer pointer, long size, int flags)
       throws Refusal, Unreachable {
     PointerAccess.setAddress(pointer, 0);
-    ByteBuffer buffer;
-    try {
-      buffer = ByteBuffer.allocateDirect(Math.toIntExact(size));
-    } catch (ArithmeticException | IllegalArgumentException | OutOfMemoryError e) {
-      return Result.failure(
-          function,
-          cudaError.cudaErrorMemoryAllocation,
-          "no direct buffer of "
-              + size
-              + " bytes can be had: one ends at 2 GiB, and all at -XX:MaxDirectMemorySize");
+    if (size < 0 || size > Integer.MAX_VALUE) {
+      return noBuffer(function, size, "one ends at 2 GiB");
     }
     Result result = allocateMirror(c, function, kind, pointer, size, flags);
     long mirror = PointerAccess.address(pointer);
     if (mirror == 0) {
       return result;
     }
-    PointerAccess.attach(pointer, buffer);
-    result = keep(c, function, new HostRegion(kind, pointer, (int) size, mirror));
+    SessionFile.Mapping mapping;
+    try {
+      mapping = c.mapAllocation((int) size);
+      PointerAccess.attach(
+          pointer, mapping != null ? mapping.buffer : ByteBuffer.allocateDirect((int) size));
+    } catch (IOException | OutOfMemoryError e) {
+      PointerAccess.setAddress(pointer, 0);
+      free(c, function, kind, mirror);
+      return noBuffer(
+          function,
+          size,
+          e instanceof IOException ? e.getMessage() : "all end at -XX:MaxDirectMemorySize");
+    }
+    result = keep(c, function, new HostRegion(kind, pointer, (int) size, mirror, mapping));
     if (!result.succeeded()) {
       PointerAccess.setAddress(pointer, 0);
     }
     return result;
+  }
+
+  private static Result noBuffer(String function, long size, String cause) {
+    return Result.failure(
+        function,
+        cudaError.cudaErrorMemoryAllocation,
+        "no direct buffer of " + size + " bytes can be had: " + cause);
   }
 
   private static Result allocateMirror(

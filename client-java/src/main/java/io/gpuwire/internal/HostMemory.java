@@ -96,16 +96,21 @@ public final class HostMemory {
 
   /** Copies part of {@code bytes} to {@code offset} if {@code store}, else fills it from there. */
   void move(long offset, byte[] bytes, int at, int length, boolean store) {
+    move(offset, ByteBuffer.wrap(bytes), at, length, store);
+  }
+
+  /** Several threads may move ranges that do not overlap, even if they share an element. */
+  void move(long offset, ByteBuffer bytes, int at, int length, boolean store) {
     for (int done = 0; done < length; ) {
       int index = index(offset + done);
       int skipped = (int) ((start + offset + done) % elementSize);
       int count = length - done;
       if (skipped == 0 && count >= elementSize) {
         count -= count % elementSize;
-        Buffers.move(buffer, index, ByteBuffer.wrap(bytes, at + done, count), store);
+        Buffers.move(buffer, index, bytes.slice(at + done, count), store);
       } else {
         count = Math.min(count, elementSize - skipped);
-        movePartOfElement(index, skipped, ByteBuffer.wrap(bytes, at + done, count), store);
+        movePartOfElement(index, skipped, bytes.slice(at + done, count), store);
       }
       done += count;
     }
@@ -114,6 +119,13 @@ public final class HostMemory {
         rewriteElement(i);
       }
     }
+  }
+
+  /** A view of a range, or null unless the memory is a byte[]. */
+  ByteBuffer asByteArray(long offset, int length) {
+    return buffer instanceof ByteBuffer bytes && bytes.hasArray()
+        ? bytes.slice(index(offset), length)
+        : null;
   }
 
   /** Stores one byte, unless the memory is read-only. */
@@ -132,7 +144,8 @@ public final class HostMemory {
     return (int) ((start + offset) / elementSize);
   }
 
-  private void movePartOfElement(int index, int skipped, ByteBuffer part, boolean store) {
+  private synchronized void movePartOfElement(
+      int index, int skipped, ByteBuffer part, boolean store) {
     ByteBuffer element = ByteBuffer.allocate(elementSize);
     Buffers.move(buffer, index, element, /* store= */ false);
     Buffers.move(element, skipped, part, store);
@@ -141,7 +154,7 @@ public final class HostMemory {
     }
   }
 
-  private void rewriteElement(int index) {
+  private synchronized void rewriteElement(int index) {
     long address = ((LongBuffer) buffer).get(index);
     if (table[index] == null
         && address != 0

@@ -34,6 +34,9 @@ final class HostRegion {
   final int size;
   final long mirror;
 
+  /** Null, or the part of the session's file that is both the memory and its mirror. */
+  private final SessionFile.Mapping mapping;
+
   /** Zero if the JVM does not tell. */
   final long hostAddress;
 
@@ -51,12 +54,14 @@ final class HostRegion {
   /** The operands, as offset and extent, that were compared since the last synchronisation. */
   final Set<List<Long>> compared = new HashSet<>();
 
-  HostRegion(Kind kind, Pointer start, int size, long mirror) throws Refusal {
+  HostRegion(Kind kind, Pointer start, int size, long mirror, SessionFile.Mapping mapping)
+      throws Refusal {
     this.kind = kind;
     this.start = start.withByteOffset(0);
     this.memory = HostMemory.forReading(start, "ptr", size);
     this.size = size;
     this.mirror = mirror;
+    this.mapping = mapping;
     this.hostAddress = hostAddressOf(start);
   }
 
@@ -71,6 +76,17 @@ final class HostRegion {
   @SuppressWarnings("ReferenceEquality") // Buffers are equal if their contents are.
   boolean owns(Pointer pointer) {
     return PointerAccess.buffer(pointer) == PointerAccess.buffer(start);
+  }
+
+  boolean isMapped() {
+    return mapping != null;
+  }
+
+  /** It has been freed. */
+  void forget() {
+    if (mapping != null) {
+      mapping.forget();
+    }
   }
 
   boolean isShared() {

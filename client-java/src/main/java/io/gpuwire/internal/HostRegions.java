@@ -21,6 +21,7 @@ final class HostRegions {
   private final TreeMap<Long, HostRegion> byMirror = new TreeMap<>();
   private final TreeMap<Long, HostRegion> byHost = new TreeMap<>();
   private volatile boolean empty = true;
+  private volatile boolean anyMapped;
   private volatile List<HostRegion> shared = List.of();
   private final AtomicBoolean synchronised = new AtomicBoolean(true);
 
@@ -35,6 +36,11 @@ final class HostRegions {
 
   boolean hasShared() {
     return !shared.isEmpty();
+  }
+
+  /** Whether queued work may read or write some of the program's memory, with no stop. */
+  boolean hasSharedOrMapped() {
+    return anyMapped || hasShared();
   }
 
   /** False if it overlaps another. */
@@ -168,6 +174,7 @@ final class HostRegions {
 
   private synchronized void update() {
     empty = byMirror.isEmpty();
+    anyMapped = byMirror.values().stream().anyMatch(HostRegion::isMapped);
     shared = byMirror.values().stream().filter(HostRegion::isShared).toList();
   }
 

@@ -39,7 +39,7 @@ final class HostSide implements AutoCloseable {
       throws Refusal, Unreachable {
     region.sharing.lock();
     try {
-      if (region.isShared()) {
+      if (region.isShared() || region.isMapped()) {
         return Result.SUCCESS;
       }
       // Its mirror is about to be zeroed.
@@ -76,13 +76,14 @@ final class HostSide implements AutoCloseable {
       result = connection.call(OwnCalls.synchronizeDevice(call.function));
     } else if (bulk >= 0
         && isBlockingCopy()
-        && (hasStops || (upload >= 0 && regions.hasShared()))) {
+        && (hasStops || (upload >= 0 && regions.hasSharedOrMapped()))) {
       result = connection.call(OwnCalls.synchronizeStream(call.function, 0));
     }
     place = bulk < 0 ? null : regions.atHost((Pointer) call.objects[bulk]);
     if (place != null) {
       throughMirror =
           place.region().isShared()
+              || place.region().isMapped()
               || (!isBlockingCopy()
                   && (upload < 0
                       || connection.stops.hasCallbacks()
@@ -98,7 +99,7 @@ final class HostSide implements AutoCloseable {
 
   /** Once the request is described. It may make calls of its own. */
   Result plan(Request request) throws Refusal, Unreachable {
-    for (long address : LongStream.concat(Arrays.stream(operandsOf(request)), tabled()).toArray()) {
+    for (long address : withTabled(operandsOf(request))) {
       Place operand = regions.atMirror(address);
       if (operand != null) {
         namesShared = true;
@@ -125,8 +126,11 @@ final class HostSide implements AutoCloseable {
       HostRegion region = place.region();
       region.sharing.lock();
       try {
-        namesShared |= region.isShared();
-        stop = region.isShared() ? 0 : connection.stops.add(new Stops.Stop(null, bulk, region));
+        if (region.isShared() || region.isMapped()) {
+          namesShared = true;
+        } else {
+          stop = connection.stops.add(new Stops.Stop(null, bulk, region));
+        }
       } finally {
         region.sharing.unlock();
       }
@@ -148,7 +152,7 @@ final class HostSide implements AutoCloseable {
         operands.add(new HostRegions.Operand(operand, extents == null ? -1 : extents.get(i)));
       }
     }
-    if (throughMirror && stop == 0) {
+    if (throughMirror && stop == 0 && !place.region().isMapped()) {
       operands.add(new HostRegions.Operand(place, request.bulk().span));
     }
     if (addresses.length != 0 || !operands.isEmpty()) {
@@ -180,16 +184,20 @@ final class HostSide implements AutoCloseable {
     return call.operation.indexOf(Role.FREES) >= 0 ? new long[0] : request.addresses();
   }
 
-  /** The addresses in a table of pointers that the call uploads, which the device may follow. */
-  private LongStream tabled() {
+  /**
+   * Adds the addresses in a table of pointers that the call uploads, which the device may follow.
+   */
+  private long[] withTabled(long[] operands) {
     int field = call.operation.indexOf(Role.UPLOAD);
     NativePointerObject[] table =
         field >= 0 && call.objects[field] instanceof Pointer source
             ? PointerAccess.table(source)
             : null;
     return table == null
-        ? LongStream.empty()
-        : Arrays.stream(table).mapToLong(PointerAccess::address);
+        ? operands
+        : LongStream.concat(
+                Arrays.stream(operands), Arrays.stream(table).mapToLong(PointerAccess::address))
+            .toArray();
   }
 
   /** CUDA's names say which copies are asynchronous. */

@@ -8,12 +8,11 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.netty.NettyChannelBuilder;
-import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
+import io.netty.buffer.AdaptiveByteBufAllocator;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -28,27 +27,38 @@ import java.util.function.Consumer;
 final class Link<RequestT, ResponseT> {
   private static final int KEEPALIVE_SECONDS = 10;
   private static final int WINDOW_BYTES = 32 << 20;
+  private static final int MAX_READ_BYTES = 512 << 10;
+
+  /** gRPC's own pool gives a chunk's buffer back to the system, and then faults it in again. */
+  private static final ByteBufAllocator BUFFERS =
+      new AdaptiveByteBufAllocator(/* preferDirect= */ true);
 
   /** Completes once {@link #send} no longer buffers, or exceptionally if the stream ends first. */
   final CompletableFuture<Void> ready = new CompletableFuture<>();
 
-  private final EventLoop loop;
+  final LinkThread thread;
+
   private final ManagedChannel channel;
   private final ClientCall<RequestT, ResponseT> call;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition hasRoom = lock.newCondition();
-  private boolean closed; // Guarded by the lock.
+  private final ReentrantLock sending = new ReentrantLock();
+  private volatile boolean closed;
 
-  Link(
-      InetSocketAddress address,
-      MethodDescriptor<RequestT, ResponseT> method,
-      EventLoopGroup threads) {
-    loop = threads.next();
+  /** Apart from the other lock, or the link's thread would wait while a sender copies a chunk. */
+  private final ReentrantLock room = new ReentrantLock();
+
+  private final Condition hasRoom = room.newCondition();
+
+  Link(InetSocketAddress address, MethodDescriptor<RequestT, ResponseT> method, LinkThread thread) {
+    this.thread = thread;
     channel =
         NettyChannelBuilder.forAddress(address)
             .usePlaintext()
-            .eventLoopGroup(loop)
+            .eventLoopGroup(thread.loop)
             .channelType(NioSocketChannel.class)
+            .withOption(ChannelOption.ALLOCATOR, BUFFERS)
+            .withOption(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
             .directExecutor()
             .disableRetry()
             .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
@@ -60,14 +70,6 @@ final class Link<RequestT, ResponseT> {
     Context outer = Context.ROOT.attach();
     call = channel.newCall(method, CallOptions.DEFAULT);
     Context.ROOT.detach(outer);
-  }
-
-  /** Daemon threads that start when they are first needed, and serve every session. */
-  static EventLoopGroup newThreads(String name) {
-    return new MultiThreadIoEventLoopGroup(
-        Math.min(4, Runtime.getRuntime().availableProcessors()),
-        new DefaultThreadFactory(name, /* daemon= */ true),
-        NioIoHandler.newFactory());
   }
 
   /** Describes a bidirectional method of SessionService. */
@@ -118,63 +120,63 @@ final class Link<RequestT, ResponseT> {
     call.request(1);
   }
 
+  /** Whether it is ready, or has been. */
+  boolean hasOpened() {
+    return ready.isDone() && !ready.isCompletedExceptionally();
+  }
+
   /** Does nothing once the link is closed. */
   void send(RequestT request) {
-    lock.lock();
+    sending.lock();
     try {
       if (!closed) {
         call.sendMessage(request);
       }
     } finally {
-      lock.unlock();
+      sending.unlock();
     }
   }
 
   /** Like {@link #send}, but first waits until the link would not have to buffer much. */
   void sendWhenReady(RequestT request) {
-    lock.lock();
+    room.lock();
     try {
       while (!closed && !call.isReady()) {
         hasRoom.awaitUninterruptibly();
       }
-      send(request);
     } finally {
-      lock.unlock();
+      room.unlock();
     }
+    send(request);
   }
 
   private void signalRoom() {
-    lock.lock();
+    room.lock();
     try {
       hasRoom.signalAll();
     } finally {
-      lock.unlock();
+      room.unlock();
     }
-  }
-
-  /** Runs a task on the link's own thread, at once if that is idle. */
-  void execute(Runnable task) {
-    loop.execute(task);
   }
 
   /** Ends the stream in good order, and drops the connection soon whatever the server does. */
   @SuppressWarnings("FutureReturnValueIgnored") // The shutdown cannot fail.
   void close() {
-    loop.execute(this::finishSending);
-    loop.schedule(channel::shutdownNow, 1, TimeUnit.SECONDS);
+    thread.loop.execute(this::finishSending);
+    thread.loop.schedule(channel::shutdownNow, 1, TimeUnit.SECONDS);
   }
 
   private void finishSending() {
-    lock.lock();
+    sending.lock();
     try {
       if (!closed) {
         closed = true;
-        hasRoom.signalAll();
         call.halfClose();
         channel.shutdown();
       }
     } finally {
-      lock.unlock();
+      sending.unlock();
     }
+    signalRoom();
   }
 }

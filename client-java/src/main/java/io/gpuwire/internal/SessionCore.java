@@ -74,6 +74,10 @@ public final class SessionCore {
     return isConnected() ? connection.backend() : "";
   }
 
+  public String transport() {
+    return isConnected() ? connection.transport() : "";
+  }
+
   public Statistics statistics() {
     return isConnected() ? connection.statistics() : new Statistics(0, 0, 0, 0);
   }

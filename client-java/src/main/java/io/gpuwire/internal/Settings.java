@@ -7,7 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A session's options, completed from system properties and the environment, and checked. */
-record Settings(String server, String host, int port, boolean everyCallWaits) {
+record Settings(
+    String server, String host, int port, String transport, String shmDir, boolean everyCallWaits) {
   private static final Pattern ADDRESS =
       Pattern.compile("(\\[[^\\]]+\\]|[^:\\[\\]\\s]+):(\\d{1,5})");
 
@@ -20,17 +21,15 @@ record Settings(String server, String host, int port, boolean everyCallWaits) {
       throw bad("server", server, "it must be HOST:PORT");
     }
     String transport = value("transport", options.transport(), "auto");
-    if (transport.equals("shm")) {
-      throw bad("transport", transport, "the server offers no shared memory; use auto or grpc");
-    }
-    if (!List.of("auto", "grpc").contains(transport)) {
+    if (!List.of("auto", "grpc", "shm").contains(transport)) {
       throw bad("transport", transport, "it must be auto, grpc or shm");
     }
     String calls = value("calls", options.calls(), "auto");
     if (!List.of("auto", "wait").contains(calls)) {
       throw bad("calls", calls, "it must be auto or wait");
     }
-    return new Settings(server, address.group(1), port, calls.equals("wait"));
+    String shmDir = value("shm_dir", options.shmDir(), "/dev/shm");
+    return new Settings(server, address.group(1), port, transport, shmDir, calls.equals("wait"));
   }
 
   /** How a message names a setting. */
@@ -54,7 +53,7 @@ record Settings(String server, String host, int port, boolean everyCallWaits) {
     return fallback;
   }
 
-  private static Unreachable bad(String name, String value, String problem) {
+  static Unreachable bad(String name, String value, String problem) {
     return Unreachable.noServer(describe(name) + " is \"" + value + "\", but " + problem);
   }
 }

@@ -6,14 +6,14 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * Follows one call from when it is issued until nothing more can be heard of it. The links' threads
- * write what they hear, and wake the caller.
+ * Follows one call from when it is issued until nothing more can be heard of it. The thread that
+ * reads a response writes what it hears, and wakes the caller.
  */
 final class Ticket {
   /** Null for a call that gets no reply. */
   private final Thread caller;
 
-  /** Runs on the link's thread if the call fails after it has returned. */
+  /** Runs on the thread that hears of it, if the call fails after it has returned. */
   final Consumer<CallStatus> onDeferredFailure;
 
   // Set before the call is sent.
@@ -35,7 +35,14 @@ final class Ticket {
     return caller != null;
   }
 
+  boolean hasFailed() {
+    Reply known = reply;
+    return known != null && known.getStatus().getCode() != 0;
+  }
+
   void wake() {
-    LockSupport.unpark(caller);
+    if (!Thread.currentThread().equals(caller)) {
+      LockSupport.unpark(caller);
+    }
   }
 }

@@ -13,15 +13,20 @@ import static jcuda.runtime.cudaError.cudaErrorInvalidValue;
 import static jcuda.runtime.cudaError.cudaErrorNoDevice;
 import static jcuda.runtime.cudaError.cudaErrorUnknown;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDefault;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 
+import com.google.protobuf.ByteString;
 import io.gpuwire.Options;
 import io.gpuwire.Session;
 import io.gpuwire.proto.v1.Call;
+import io.gpuwire.proto.v1.Feature;
 import io.gpuwire.proto.v1.Limits;
 import io.gpuwire.proto.v1.Reply;
 import io.gpuwire.proto.v1.RunRequest;
 import io.gpuwire.proto.v1.RunResponse;
+import io.gpuwire.proto.v1.SharedMemoryResponse;
 import io.gpuwire.proto.v1.Welcome;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -31,6 +36,12 @@ import io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -39,6 +50,9 @@ import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the client sends and accepts, seen from a server that the test scripts. */
 class MockServerTest {
@@ -54,6 +68,9 @@ class MockServerTest {
           .build();
 
   private final List<Call> calls = Collections.synchronizedList(new ArrayList<>());
+  private final List<RunRequest> preamble = Collections.synchronizedList(new ArrayList<>());
+  private SharedMemoryResponse offer;
+  private Options options = new Options(null, "grpc", "wait");
   private io.grpc.Server server;
   private Session session;
   private Session.Scope scope;
@@ -69,7 +86,7 @@ class MockServerTest {
             .addService(service)
             .build()
             .start();
-    session = new Session(new Options("127.0.0.1:" + server.getPort(), "grpc", "wait"));
+    session = new Session(options.withServer("127.0.0.1:" + server.getPort()));
     scope = session.enter();
   }
 
@@ -82,8 +99,12 @@ class MockServerTest {
         if (!status.isOk()) {
           stream.close(status, new Metadata());
         } else if (request.hasHello()) {
+          preamble.add(request);
           stream.sendHeaders(new Metadata());
           stream.sendMessage(RunResponse.newBuilder().setWelcome(welcome).build());
+        } else if (request.hasSharedMemory()) {
+          preamble.add(request);
+          stream.sendMessage(RunResponse.newBuilder().setSharedMemory(offer).build());
         } else {
           calls.addAll(request.getCallsList());
           stream.sendMessage(
@@ -120,6 +141,65 @@ class MockServerTest {
   void versionThatWasNotOfferedIsRefused() throws IOException {
     connect(Status.OK, WELCOME.toBuilder().setVersion(7).build());
     assertFails(cudaErrorNoDevice, "protocol version 7", cudaDeviceSynchronize());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"grpc, 0", "auto, 1"})
+  void sharedMemoryIsNotAskedForUnlessBothListIt(String transport, int listed) throws IOException {
+    options = options.withTransport(transport);
+    connect(Status.OK, WELCOME);
+    assertSent("", cudaDeviceSynchronize());
+    assertEquals(1, preamble.size());
+    assertEquals(listed, preamble.get(0).getHello().getFeaturesCount());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "real, ../real/whole, 0, letters",
+    "'..', whole, 0, letters",
+    "'', whole, 0, letters",
+    "link, whole, 0, link",
+    "real, link, 0, link",
+    "real, missing, 0, not there",
+    "real, whole, 1, not the worker's",
+    "real, short, 0, too short"
+  })
+  void aBadOfferIsDeclinedAndNothingIsWritten(
+      String folder, String file, byte proof, String reason, @TempDir Path root)
+      throws IOException {
+    Path real = Files.createDirectory(root.resolve("real"));
+    byte[] zeros = new byte[SessionFile.FIXED_BYTES];
+    Path whole = Files.write(real.resolve("whole"), zeros);
+    Path cut = Files.write(real.resolve("short"), new byte[64]);
+    Files.createSymbolicLink(root.resolve("link"), real);
+    Files.createSymbolicLink(real.resolve("link"), whole);
+    offer =
+        SharedMemoryResponse.newBuilder()
+            .setFolder(folder)
+            .setFile(file)
+            .setProof(ByteString.copyFrom(ByteBuffer.allocate(32).put(31, proof)))
+            .build();
+    options = options.withTransport("shm").withShmDir(root.toString());
+    try (ServerSocketChannel bell = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      bell.bind(UnixDomainSocketAddress.of(real.resolve("bell"))).configureBlocking(false);
+      connect(Status.OK, WELCOME.toBuilder().addFeatures(Feature.FEATURE_SHARED_MEMORY).build());
+      assertFails(cudaErrorNoDevice, reason, cudaDeviceSynchronize());
+      assertNull(bell.accept());
+    }
+    assertEquals(3, preamble.size());
+    assertEquals(ByteString.EMPTY, preamble.get(2).getSharedMemory().getProof());
+    assertArrayEquals(zeros, Files.readAllBytes(whole));
+    assertArrayEquals(new byte[64], Files.readAllBytes(cut));
+  }
+
+  @Test
+  void aRefusalLeavesTheSessionOnGrpc() throws IOException {
+    offer = SharedMemoryResponse.newBuilder().setRefusal("no room").build();
+    options = options.withTransport("auto");
+    connect(Status.OK, WELCOME.toBuilder().addFeatures(Feature.FEATURE_SHARED_MEMORY).build());
+    assertSent("", cudaDeviceSynchronize());
+    assertEquals("grpc", session.transport());
+    assertEquals(2, preamble.size());
   }
 
   @Test
