@@ -9,7 +9,7 @@ target_include_directories(gpuwire_client
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(
   gpuwire_client PRIVATE gpuwire_cuda_headers gpuwire_grpc gpuwire_session_proto
-                         gpuwire_status_names absl::flat_hash_map absl::hash absl::synchronization)
+                         gpuwire_status_names absl::flat_hash_map absl::hash)
 target_link_libraries(gpuwire_client INTERFACE $<BUILD_INTERFACE:gpuwire_cuda_headers>)
 # nodelete: its threads, and the destructor of its thread state, outlive a dlclose.
 target_link_options(gpuwire_client PRIVATE -Wl,-z,nodelete,-z,defs,-Bsymbolic

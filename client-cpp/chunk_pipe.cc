@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "absl/synchronization/notification.h"
 #include "proto/wire/grpc_bytes.h"
 
 namespace gpuwire::client {
@@ -16,20 +15,11 @@ class GrpcPipe final : public ChunkPipe {
     stream_ = wire::OpenStream(*channel_, context_, wire::kTransferMethod);
   }
 
-  // gRPC sends `data` from where it is, and says when it has let go of it.
   bool Write(std::string_view header, std::string_view data) override {
-    absl::Notification released;
-    bool written = false;
-    {
-      const grpc::Slice slices[] = {
-          {header.data(), header.size()},
-          {const_cast<char*>(data.data()), data.size(),
-           [](void* note) { static_cast<absl::Notification*>(note)->Notify(); }, &released}};
+    return wire::WriteInPlace(header, data, [&](const grpc::ByteBuffer& buffer) {
       const std::scoped_lock lock(write_mutex_);
-      written = stream_->Write(grpc::ByteBuffer(slices, data.empty() ? 1 : 2));
-    }
-    released.WaitForNotification();
-    return written;
+      return stream_->Write(buffer);
+    });
   }
 
   bool Read(std::vector<std::string_view>& parts) override {

@@ -57,7 +57,8 @@ target_include_directories(gpuwire_session_proto SYSTEM PUBLIC ${GPUWIRE_GENERAT
 target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
 
 add_library(gpuwire_grpc STATIC wire/grpc_bytes.cc wire/grpc_tuning.cc)
-target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection)
+target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection
+                                          absl::synchronization)
 
 gpuwire_unit_test(plugin_test SOURCES plugin/plugin_test.cc LIBRARIES gpuwire_plugin)
 gpuwire_unit_test(wire_test SOURCES wire/codec_test.cc wire/ring_test.cc wire/rows_test.cc

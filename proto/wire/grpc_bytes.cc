@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/synchronization/notification.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/impl/client_unary_call.h"
 #include "grpcpp/security/credentials.h"
@@ -33,6 +34,22 @@ std::string ToString(const grpc::ByteBuffer& buffer) {
   std::string bytes;
   CopyBuffer(buffer, bytes);
   return bytes;
+}
+
+bool WriteInPlace(std::string_view header, std::string_view data,
+                  absl::FunctionRef<bool(const grpc::ByteBuffer&)> write) {
+  absl::Notification released;
+  bool written = false;
+  {
+    const grpc::Slice slices[] = {
+        {header.data(), header.size()},
+        {const_cast<char*>(data.data()), data.size(),
+         [](void* note) { static_cast<absl::Notification*>(note)->Notify(); }, &released}};
+    const size_t first = header.empty() ? 1 : 0;
+    written = write(grpc::ByteBuffer(slices + first, (data.empty() ? 1 : 2) - first));
+  }
+  released.WaitForNotification();
+  return written;
 }
 
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/support/byte_buffer.h"
@@ -20,6 +21,11 @@ using ClientStream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer
 grpc::ByteBuffer ToBuffer(std::string bytes);
 void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes);
 std::string ToString(const grpc::ByteBuffer& buffer);
+
+// Has `write` send both as one message, with `data` not copied, and waits until gRPC has let go of
+// it.
+bool WriteInPlace(std::string_view header, std::string_view data,
+                  absl::FunctionRef<bool(const grpc::ByteBuffer&)> write);
 
 // A channel with a TCP connection of its own, which notices within 20 seconds that its peer is
 // gone.

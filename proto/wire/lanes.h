@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "proto/wire/chunk_slots.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/ring.h"
 #include "proto/wire/window.h"
@@ -24,8 +25,8 @@ struct LaneLayout {
 };
 
 // Between the gateway and a worker. A client that keeps to the call window never finds a ring full.
-inline constexpr LaneLayout kGatewayLayout = {0, 8 * kMiB, 8 * kMiB, 4 * kMiB,
-                                              (24 * kMiB) + (4 * Ring::kHeaderBytes)};
+inline constexpr LaneLayout kGatewayLayout = {
+    0, 8 * kMiB, 8 * kMiB, 2 * kMiB, (20 * kMiB) + (4 * Ring::kHeaderBytes) + ChunkSlots::kBytes};
 static_assert(kGatewayLayout.calls > kMaxMessageBytes);
 
 // Between a client and a worker on the same host (docs/same-host.md).
@@ -53,6 +54,8 @@ class Lanes {
   void Close();
 
   char* memory() const { return memory_; }
+  // With kGatewayLayout.
+  ChunkSlots slots() const { return ChunkSlots(downloads.end()); }
   // With kSameHostLayout. They count from 1.
   Window window(size_t number) const {
     return Window(memory_ + kWindowsStart + ((number - 1) * Window::kBytes));

@@ -75,6 +75,15 @@ std::string Backend::TakeFailureReason() const {
   return reason == nullptr ? "" : reason;
 }
 
+bool Backend::Register(void* memory, size_t size) const {
+  if (cudaHostRegister(memory, size, cudaHostRegisterPortable | cudaHostRegisterMapped) ==
+      cudaSuccess)
+    return true;
+  cudaGetLastError();
+  TakeFailureReason();
+  return false;
+}
+
 absl::StatusOr<std::vector<std::string>> Backend::DeviceNames() const {
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);

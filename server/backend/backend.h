@@ -88,6 +88,9 @@ class Backend {
   // Why this thread's last call failed. Empty if the backend does not say.
   std::string TakeFailureReason() const;
 
+  // Pins memory of this process for every device. False, and no last error, if that fails.
+  bool Register(void* memory, size_t size) const;
+
   // Fails, with the reason, if there is no usable device.
   absl::StatusOr<std::vector<std::string>> DeviceNames() const;
 

@@ -18,6 +18,7 @@ struct Route {
   wire::Ring& to_worker;
   wire::Ring& from_worker;
   size_t max_message_bytes;
+  bool uses_slots;    // Its large messages go through the lanes' ChunkSlots.
   bool ends_session;  // The worker stops when the client has finished this stream.
 };
 

@@ -95,6 +95,7 @@ absl::Status Service::Run(Context& context, ServerStream& stream) {
           {.to_worker = lanes.calls,
            .from_worker = lanes.replies,
            .max_message_bytes = wire::kMaxMessageBytes,
+           .uses_slots = false,
            .ends_session = true});
   }
   return sessions_.Close(session, absl::OkStatus());
@@ -108,6 +109,7 @@ absl::Status Service::Transfer(Context& context, ServerStream& stream) {
         {.to_worker = worker.lanes().uploads,
          .from_worker = worker.lanes().downloads,
          .max_message_bytes = wire::kChunkBytes + 64,
+         .uses_slots = true,
          .ends_session = false});
   return worker.stopped() ? worker.Wait() : absl::OkStatus();
 }

@@ -59,9 +59,14 @@ BackendLibraries ChosenLibraries() {
       SameHost::Negotiate(*backend, *gateway, absl::GetFlag(FLAGS_shm_folder), first_message);
   wire::Lanes& lanes = same_host != nullptr ? same_host->lanes() : *gateway;
   Responder responder(lanes.replies);
-  Transfers transfers(lanes, responder);
+  Transfers transfers(lanes, same_host != nullptr ? std::nullopt : std::optional(lanes.slots()),
+                      responder);
   SessionState session(*backend, transfers, responder, absl::GetFlag(FLAGS_memory_limit));
   session.same_host = same_host.get();
+  session.staging.SetShared(
+      same_host != nullptr
+          ? std::span(lanes.memory() + wire::kWindowsStart, wire::kWindows * wire::Window::kBytes)
+          : std::span(lanes.slots().memory(), wire::ChunkSlots::kBytes));
   Executor executor(session, responder);
   Scheduler scheduler(lanes.calls, std::move(first_message), executor, transfers, responder);
   scheduler.Start();

@@ -33,14 +33,16 @@ class Copy {
     const Envelope& envelope = invocation_.envelope();
     Transfers& transfers = invocation_.session().transfers;
     const std::string_view inline_bytes = invocation_.value(bulk_.field).bytes;
-    const auto upload = [&](uint64_t offset, std::string_view data) {
-      return Upload(offset, data);
+    const bool shared_is_pinned = envelope.chunked && invocation_.session().staging.UseShared();
+    const auto upload = [&](uint64_t offset, std::string_view data, bool in_slot) {
+      return Upload(offset, data, in_slot && shared_is_pinned);
     };
-    const auto download = [&](uint64_t offset, uint64_t length, Transfers::Sink sink) {
-      return Download(offset, length, sink);
+    const auto download = [&](uint64_t offset, uint64_t length, char* slot, Transfers::Sink sink) {
+      return Download(offset, length, shared_is_pinned ? slot : nullptr, sink);
     };
     if (envelope.chunked && envelope.window != 0) {
-      RunThroughWindow(invocation_.session().same_host->Window(envelope.window), size);
+      RunThroughWindow(invocation_.session().same_host->lanes().window(envelope.window), size,
+                       shared_is_pinned);
     } else if (envelope.chunked && field_.role == wire::Role::kUpload) {
       transfers.Upload(envelope.sequence, size, envelope.eager_bytes, upload);
     } else if (envelope.chunked) {
@@ -50,12 +52,12 @@ class Copy {
         return Refuse(
             StrCat(field_.name, " has ", inline_bytes.size(), " bytes instead of ", size));
       }
-      upload(0, inline_bytes);
+      upload(0, inline_bytes, false);
     } else if (size > wire::kMaxInlineCopy) {
       return Refuse(
           StrCat("a response holds ", wire::kMaxInlineCopy, " bytes at most, not ", size));
     } else if (size != 0) {
-      download(0, size, [&](std::string_view bytes) {
+      download(0, size, nullptr, [&](std::string_view bytes) {
         wire::AppendBytes(invocation_.response(), field_.number, bytes);
       });
     }
@@ -77,7 +79,21 @@ class Copy {
     return {invocation_.operation().BadRangeStatus(), std::move(detail)};
   }
 
-  bool Upload(uint64_t offset, std::string_view data) {
+  // Moves bytes of pinned memory, and waits for that.
+  bool MoveNow(uint64_t offset, uint64_t size, const char* pinned) {
+    MovePacked(offset, size, const_cast<char*>(pinned), /*queued=*/true);
+    const cudaError_t finished = backend_.cudaStreamSynchronize(stream_);
+    if (status_ == cudaSuccess) status_ = finished;
+    return status_ == cudaSuccess;
+  }
+
+  bool Upload(uint64_t offset, std::string_view data, bool pinned) {
+    // Waiting for a busy stream would hold up the calls behind an upload that has returned.
+    if (pinned &&
+        (!asynchronous_ || (!found_busy_ && backend_.cudaStreamQuery(stream_) == cudaSuccess))) {
+      return MoveNow(offset, data.size(), data.data());
+    }
+    found_busy_ = true;
     const auto enqueue = [&](const char* bytes) {
       MovePacked(offset, data.size(), const_cast<char*>(bytes), asynchronous_);
       return status_;
@@ -88,7 +104,11 @@ class Copy {
     return status_ == cudaSuccess;
   }
 
-  bool Download(uint64_t offset, uint64_t size, Transfers::Sink sink) {
+  bool Download(uint64_t offset, uint64_t size, char* pinned, Transfers::Sink sink) {
+    if (pinned != nullptr) {
+      if (MoveNow(offset, size, pinned)) sink({pinned, size});
+      return status_ == cudaSuccess;
+    }
     const auto enqueue = [&](char* room) {
       MovePacked(offset, size, room, /*queued=*/true);
       return status_;
@@ -99,26 +119,20 @@ class Copy {
 
   // Each step takes the neighbouring slots that are ready, so the steps grow if the client is
   // ahead.
-  void RunThroughWindow(wire::Window window, uint64_t size) {
+  void RunThroughWindow(wire::Window window, uint64_t size, bool pinned) {
     using wire::Window;
     const bool produces = field_.role != wire::Role::kUpload;
-    // Waiting for a busy stream would hold up the calls behind an upload that has returned.
-    const bool sets_aside =
-        !produces && asynchronous_ && backend_.cudaStreamQuery(stream_) != cudaSuccess;
-    const uint64_t most = sets_aside ? 2 : Window::kSlots / 4;
+    // An asynchronous upload may have to be set aside, a chunk at a time.
+    const uint64_t most =
+        !produces && asynchronous_ ? wire::kChunkBytes / Window::kPieceBytes : Window::kSlots / 4;
     const uint64_t pieces = Window::PiecesOf(size);
     for (uint64_t first = 0, end = 0; first < pieces && status_ == cudaSuccess; first = end) {
       wire::PollUntil([&] { return window.IsReady(first, produces); });
       for (++end; end < pieces && end % most != 0 && window.IsReady(end, produces);) ++end;
       const uint64_t offset = first * Window::kPieceBytes;
       const uint64_t length = std::min(size, end * Window::kPieceBytes) - offset;
-      if (sets_aside) {
-        Upload(offset, {window.SlotOf(first), length});
-      } else {
-        MovePacked(offset, length, window.SlotOf(first), /*queued=*/true);
-        const cudaError_t finished = backend_.cudaStreamSynchronize(stream_);
-        if (status_ == cudaSuccess) status_ = finished;
-      }
+      produces ? MoveNow(offset, length, window.SlotOf(first))
+               : Upload(offset, {window.SlotOf(first), length}, pinned);
       for (uint64_t piece = first; piece < end && status_ == cudaSuccess; ++piece) {
         window.MarkDone(piece, produces);
       }
@@ -148,6 +162,7 @@ class Copy {
   const wire::Box box_;
   const bool asynchronous_;
   cudaStream_t stream_;
+  bool found_busy_ = false;
   cudaError_t status_ = cudaSuccess;
 };
 

@@ -164,23 +164,6 @@ void SameHost::AnswerDoorbell(OwnedFile bell) {
   }).detach();
 }
 
-wire::Window SameHost::Window(uint32_t number) {
-  const std::scoped_lock lock(mutex_);
-  if (!std::exchange(tried_windows_, true)) {
-    registered_windows_ =
-        Register(lanes_->memory() + wire::kWindowsStart, wire::kWindows * wire::Window::kBytes);
-  }
-  return lanes_->window(number);
-}
-
-void SameHost::UnregisterWindows() {
-  const std::scoped_lock lock(mutex_);
-  tried_windows_ = false;
-  if (std::exchange(registered_windows_, false)) {
-    backend_.cudaHostUnregister(lanes_->memory() + wire::kWindowsStart);
-  }
-}
-
 SameHost::Pinned SameHost::AllocatePinned(uint64_t size) {
   constexpr uint64_t kLargest = uint64_t{1} << 40;
   constexpr uint64_t kAlignment = 64 << 10;  // Any page size divides it.
@@ -198,7 +181,7 @@ SameHost::Pinned SameHost::AllocatePinned(uint64_t size) {
     give_back();
     return {};
   }
-  const bool registered = Register(memory, size);
+  const bool registered = backend_.Register(memory, size);
   std::shared_ptr<void> pages(memory, [=, this](void* start) {
     if (registered) backend_.cudaHostUnregister(start);
     munmap(start, size);
@@ -207,16 +190,6 @@ SameHost::Pinned SameHost::AllocatePinned(uint64_t size) {
   void* on_device = nullptr;
   if (registered) backend_.cudaHostGetDevicePointer(&on_device, memory, 0);
   return on_device == memory ? Pinned{std::move(pages), static_cast<uint64_t>(offset)} : Pinned();
-}
-
-bool SameHost::Register(void* memory, size_t size) const {
-  if (backend_.cudaHostRegister(memory, size, cudaHostRegisterPortable | cudaHostRegisterMapped) ==
-      cudaSuccess) {
-    return true;
-  }
-  backend_.cudaGetLastError();
-  backend_.TakeFailureReason();
-  return false;
 }
 
 }  // namespace gpuwire::worker

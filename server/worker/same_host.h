@@ -6,7 +6,6 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "proto/wire/lanes.h"
@@ -34,25 +33,16 @@ class SameHost {
 
   wire::Lanes& lanes() { return *lanes_; }
 
-  // Registers the windows at first use. If the backend refuses, they are pageable memory.
-  wire::Window Window(uint32_t number);
-  // Before a device reset. No copy may be running.
-  void UnregisterWindows();
-
   // New pinned memory in the file, at an address that the device knows it by too.
   Pinned AllocatePinned(uint64_t size);
 
  private:
-  bool Register(void* memory, size_t size) const;
   void AnswerDoorbell(wire::OwnedFile bell);
 
   const Backend& backend_;
   const wire::OwnedFile file_;
   const std::unique_ptr<wire::Lanes> lanes_;
   std::atomic<uint64_t> file_end_ = wire::kSameHostLayout.file_bytes;
-  std::mutex mutex_;  // Guards the rest.
-  bool tried_windows_ = false;
-  bool registered_windows_ = false;
 };
 
 }  // namespace gpuwire::worker

@@ -75,6 +75,7 @@ void Scheduler::RunPipelined(const v1::Call& call) {
   if (call.thread_ended()) {
     executor_.EndThread(call.thread());
   } else if (call.returned() != 0) {
+    wire::PollBriefly([&] { return running_calls_ == 0; }, wire::kLongPoll / 5);
     std::unique_lock lock(mutex_);
     call_ended_.wait(lock, [&] { return !streamed_calls_.contains(call.returned()); });
   } else {

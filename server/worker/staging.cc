@@ -60,8 +60,16 @@ cudaError_t Staging::Download(size_t size, cudaStream_t stream,
   return status;
 }
 
+bool Staging::UseShared() {
+  const std::scoped_lock lock(mutex_);
+  if (!registered_) registered_ = backend_.Register(shared_.data(), shared_.size());
+  return *registered_;
+}
+
 void Staging::Reset() {
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(registered_, std::nullopt).value_or(false))
+    backend_.cudaHostUnregister(shared_.data());
   for (const Slab& slab : std::exchange(slabs_, {})) {
     if (slab.done == nullptr) continue;
     backend_.cudaEventSynchronize(slab.done);

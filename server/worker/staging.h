@@ -7,6 +7,8 @@
 #include <atomic>
 #include <list>
 #include <mutex>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -34,6 +36,11 @@ class Staging {
                        absl::FunctionRef<cudaError_t(char*)> enqueue,
                        absl::FunctionRef<void(std::string_view)> consume);
 
+  // The shared memory through which large copies go. UseShared registers it with the backend at
+  // first use, and tells whether that worked.
+  void SetShared(std::span<char> memory) { shared_ = memory; }
+  bool UseShared();
+
   // Frees its memory, once the uploads that use it are complete. No upload may be running.
   void Reset();
 
@@ -51,6 +58,8 @@ class Staging {
   std::mutex mutex_;
   bool allocated_ = false;
   void* memory_ = nullptr;
+  std::span<char> shared_;
+  std::optional<bool> registered_;
   std::list<Slab> slabs_;  // Those that are likeliest to be free first.
 };
 

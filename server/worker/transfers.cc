@@ -7,6 +7,7 @@
 
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/codec.h"
+#include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 #include "server/worker/lifeline.h"
 
@@ -20,17 +21,32 @@ constexpr uint64_t kWindowBytes = wire::kChunkWindow * kChunkBytes;
 }  // namespace
 
 void Transfers::Listen(absl::FunctionRef<void(std::string_view)> other) {
-  std::string message;
-  while (lanes_.uploads.Read(message)) {
-    const std::optional<wire::Chunk> chunk = wire::DecodeChunk(message);
+  while (true) {
+    Message message = {.bytes = std::make_unique<std::string>()};
+    if (!lanes_.uploads.Read(*message.bytes)) ProtocolError("the ring of chunks is corrupt");
+    std::string_view whole = *message.bytes;
+    if (const auto note = wire::ChunkSlots::ReadNote(whole); note && slots_) {
+      whole = slots_->MessageOf(*note);
+      message.slot = Hold(note->slot);
+    }
+    const std::optional<wire::Chunk> chunk = wire::DecodeChunk(whole);
     if (!chunk) ProtocolError("a TransferRequest is malformed");
-    chunk->call == 0 ? other(message) : Accept(message, *chunk);
+    if (chunk->call == 0) {
+      other(whole);
+    } else if (whole.size() > chunk->data.size() + 64) {
+      ProtocolError("a TransferRequest has extra fields");
+    } else {
+      message.data = chunk->data;
+      Accept(std::move(message), *chunk);
+    }
   }
-  ProtocolError("the ring of chunks is corrupt");
 }
 
-void Transfers::Accept(std::string& message, const wire::Chunk& chunk) {
-  if (message.size() > chunk.data.size() + 64) ProtocolError("a TransferRequest has extra fields");
+std::shared_ptr<void> Transfers::Hold(uint32_t slot) const {
+  return {slots_->At(slot), [slots = *slots_, slot](void* /*memory*/) { slots.GiveBack(slot); }};
+}
+
+void Transfers::Accept(Message message, const wire::Chunk& chunk) {
   const std::scoped_lock lock(mutex_);
   const bool early = chunk.call > last_opened_;
   if (early ? chunk.data.empty() : !copies_.contains(chunk.call)) return;
@@ -49,12 +65,8 @@ void Transfers::Accept(std::string& message, const wire::Chunk& chunk) {
       ProtocolError("a chunk was sent without credit");
     }
     copy.chunks[chunk.offset] = std::move(message);
-    message.clear();
-    if (!spare_buffers_.empty()) {
-      message = std::move(spare_buffers_.back());
-      spare_buffers_.pop_back();
-    }
   }
+  ++arrivals_;
   arrived_.notify_all();
 }
 
@@ -78,18 +90,14 @@ void Transfers::Upload(uint64_t call, uint64_t size, uint64_t eager_bytes, Consu
     }
     std::unique_lock lock(mutex_);
     Copy& copy = copies_[call];
-    arrived_.wait(lock, [&] { return copy.chunks.contains(offset); });
-    std::string message = std::move(copy.chunks.extract(offset).mapped());
+    Await(lock, [&] { return copy.chunks.contains(offset); });
+    const Message message = std::move(copy.chunks.extract(offset).mapped());
     copy.position = offset + kChunkBytes;
     lock.unlock();
-
-    const std::string_view data = wire::DecodeChunk(message).value_or(wire::Chunk{}).data;
-    if (data.size() != std::min(kChunkBytes, size - offset)) {
+    if (message.data.size() != std::min(kChunkBytes, size - offset)) {
       ProtocolError("a chunk has the wrong size");
     }
-    if (!consume(offset, data)) return;
-    lock.lock();
-    if (spare_buffers_.size() < wire::kChunkWindow) spare_buffers_.push_back(std::move(message));
+    if (!consume(offset, message.data, message.slot != nullptr)) return;
   }
 }
 
@@ -98,15 +106,38 @@ void Transfers::Download(uint64_t call, uint64_t size, Producer produce) {
     {
       std::unique_lock lock(mutex_);
       const Copy& copy = copies_[call];
-      arrived_.wait(lock, [&] { return offset - std::min(offset, copy.position) < kWindowBytes; });
+      Await(lock, [&] { return offset - std::min(offset, copy.position) < kWindowBytes; });
     }
+    const std::optional<uint32_t> slot = slots_ ? slots_->Take() : std::nullopt;
+    char* const room = slot ? slots_->At(*slot) + wire::ChunkSlots::kHeaderRoom : nullptr;
+    bool noted = false;
     const auto send = [&](std::string_view bytes) {
       const std::string header = wire::EncodeChunkHeader(call, offset, bytes.size());
+      noted = bytes.data() == room;
+      if (noted) header.copy(room - header.size(), header.size());
+      const wire::ChunkSlots::Note note = {
+          .slot = slot.value_or(0),
+          .offset = static_cast<uint32_t>(wire::ChunkSlots::kHeaderRoom - header.size()),
+          .size = static_cast<uint32_t>(header.size() + bytes.size())};
       const std::string_view parts[] = {header, bytes};
-      if (!lanes_.downloads.Write(parts)) ProtocolError("the ring of chunks is corrupt");
+      if (!(noted ? lanes_.downloads.Write(note.bytes()) : lanes_.downloads.Write(parts))) {
+        ProtocolError("the ring of chunks is corrupt");
+      }
     };
-    if (!produce(offset, std::min(kChunkBytes, size - offset), send)) return;
+    const bool produced = produce(offset, std::min(kChunkBytes, size - offset), room, send);
+    if (slot && !noted) slots_->GiveBack(*slot);
+    if (!produced) return;
   }
+}
+
+void Transfers::Await(std::unique_lock<std::mutex>& lock, absl::FunctionRef<bool()> ready) {
+  for (bool arrived = true; arrived && !ready();) {
+    const uint64_t seen = arrivals_;
+    lock.unlock();
+    arrived = wire::PollBriefly([&] { return arrivals_ != seen; }, wire::kLongPoll);
+    lock.lock();
+  }
+  arrived_.wait(lock, ready);
 }
 
 void Transfers::Grant(uint64_t call, uint64_t acknowledged, uint64_t limit) {

@@ -26,6 +26,8 @@ class ShmFolder {
 
 class SameHostTest : public ClientTest {
  protected:
+  SameHostTest() { others_ = Mappings(); }
+
   Session Connected(const char* transport, const TestServer* server = nullptr) const {
     Session session(
         {.server = (server != nullptr ? *server : server_).address(), .transport = transport});
@@ -33,18 +35,20 @@ class SameHostTest : public ClientTest {
     return session;
   }
 
-  // Where this process has mapped sessions' files, and pinned memory in them.
-  static std::vector<char*> Mappings() {
+  // Where this process has mapped the files of the test's own sessions, and pinned memory in them.
+  std::vector<char*> Mappings() const {
     std::vector<char*> starts;
     for (const std::string& line : Lines(ReadFile("/proc/self/maps"))) {
       void* start = nullptr;
       if (line.find("/dev/shm/gpuwire-") != std::string::npos &&
-          std::istringstream(line) >> start) {
+          std::istringstream(line) >> start && std::ranges::count(others_, start) == 0) {
         starts.push_back(static_cast<char*>(start));
       }
     }
     return starts;
   }
+
+  std::vector<char*> others_;
 };
 
 class OwnFolderTest : protected ShmFolder, public SameHostTest {};

@@ -48,7 +48,6 @@ void DropMemory(Invocation& invocation) {
   for (const uint64_t address : addresses) Forget(session, session.memory.Remove(address));
   ForgetHeldBlocks(invocation.envelope().device);
   session.staging.Reset();
-  if (session.same_host != nullptr) session.same_host->UnregisterWindows();
 }
 
 }  // namespace
