@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::worker {
@@ -38,7 +39,10 @@ cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
                                     Enqueue enqueue) const {
   const cudaError_t status =
       data.size() > kBufferedBytes ? backend_.cudaStreamSynchronize(stream) : cudaSuccess;
-  return status == cudaSuccess ? enqueue(data.data()) : status;
+  if (status != cudaSuccess) return status;
+  // The backend would read registered memory only later, when it may hold other bytes.
+  const bool is_shared = wire::ToSlot(data.data()) - wire::ToSlot(shared_.data()) < shared_.size();
+  return enqueue(is_shared ? std::string(data).data() : data.data());
 }
 
 cudaError_t Staging::Download(size_t size, cudaStream_t stream,

@@ -124,5 +124,24 @@ TEST_F(CopiesTest, SizesThatCannotBeCopiedReadNoHostMemory) {
   EXPECT_TRUE(RoundTrips(device, 64));
 }
 
+using HeldUploadsTest = ClientTest;
+
+TEST_F(HeldUploadsTest, EachKeepsItsBytesWhileLaterOnesUseTheSameBuffers) {
+  const Scaler scaler;
+  for (const size_t size : {kMiB + 2, kMiB + (300 * kKiB)}) {
+    constexpr int kUploads = 6;
+    char* const device = Allocate(kUploads * size);
+    const Bytes bytes = Pattern(kUploads * size, size);
+    const Gate gate(server_);
+    EXPECT_OK(scaler.Scale(gate.hold_stream()));
+    for (size_t at = 0; at < bytes.size(); at += size) {
+      EXPECT_OK(cudaMemcpyAsync(device + at, &bytes[at], size, cudaMemcpyDefault, scaler.stream));
+      EXPECT_EQ(cudaStreamQuery(scaler.stream), cudaErrorNotReady);
+    }
+    gate.Release();
+    EXPECT_TRUE(Download(device, bytes.size(), scaler.stream) == bytes);
+  }
+}
+
 }  // namespace
 }  // namespace gpuwire::test
