@@ -8,12 +8,23 @@
 
 namespace gpuwire::wire {
 
-void PollInCallingThreads() {
-  if (std::getenv("GRPC_EXPERIMENTS") != nullptr) return;
-  // The flag stands for the variable, which threads could race on and children would inherit.
-  absl::CommandLineFlag* flag = absl::FindCommandLineFlag("grpc_experiments");
+namespace {
+
+// The flag stands for the variable, which threads could race on and children would inherit.
+void SetUnlessGiven(const char* variable, const char* name, const char* value) {
+  absl::CommandLineFlag* flag =
+      std::getenv(variable) == nullptr ? absl::FindCommandLineFlag(name) : nullptr;
   std::string error;
-  if (flag != nullptr) flag->ParseFrom("-event_engine_client,-event_engine_listener", &error);
+  if (flag != nullptr) flag->ParseFrom(value, &error);
+}
+
+}  // namespace
+
+void PollInCallingThreads() {
+  SetUnlessGiven("GRPC_EXPERIMENTS", "grpc_experiments",
+                 "-event_engine_client,-event_engine_listener");
+  // With epoll, one thread polls for all streams, and has to wake the one that a message is for.
+  SetUnlessGiven("GRPC_POLL_STRATEGY", "grpc_poll_strategy", "poll");
 }
 
 }  // namespace gpuwire::wire

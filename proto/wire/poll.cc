@@ -26,6 +26,9 @@ bool PollBriefly(absl::FunctionRef<bool()> ready, microseconds limit) {
   for (auto now = start, next_yield = start + kYieldPeriod; now - start < limit;
        now = std::chrono::steady_clock::now()) {
     if (ready()) return true;
+#ifdef __x86_64__
+    __builtin_ia32_pause();  // The core's other hardware thread may be the one with the work.
+#endif
     if (now < next_yield) continue;
     sched_yield();
     next_yield = now + kYieldPeriod;

@@ -22,12 +22,14 @@ void Scheduler::Serve() {
   for (bool leads = false; leads || AwaitLead();) {
     v1::Call call;
     const uint64_t sequence = Lead(call);
-    leads = Executor::RunsAlone(call) || !LayLeadDown();
-    executor_.Execute(sequence, call);
+    leads = sequence != 0 && (Executor::RunsAlone(call) || !LayLeadDown());
+    if (sequence != 0) executor_.Execute(sequence, call);
     const std::scoped_lock lock(mutex_);
-    --running_calls_;
-    if (streamed_calls_.erase(sequence) != 0 || running_calls_ == 0) call_ended_.notify_all();
-    leads = leads || !has_leader_.exchange(true);
+    if (sequence != 0) {
+      streamed_calls_.erase(sequence);
+      if (--running_calls_ == 0) call_ended_.notify_all();
+      leads = leads || heir_ == sequence || !has_leader_.exchange(true);
+    }
     if (!leads) ++idle_threads_;
   }
 }
@@ -37,6 +39,7 @@ uint64_t Scheduler::Lead(v1::Call& call) {
   for (; next->delivery() == v1::DELIVERY_PIPELINED; next = &NextCall()) {
     RunPipelined(*next);
     responder_.Acknowledge(sequence_, next->request().size());
+    if (next->returned() != 0 && Bequeath(next->returned())) return 0;
   }
   call.Swap(next);
   if (call.delivery() == v1::DELIVERY_STREAMED && call.chunked()) {
@@ -74,14 +77,17 @@ void Scheduler::RunPipelined(const v1::Call& call) {
   if (call.chunked()) ProtocolError("a chunked call is pipelined");
   if (call.thread_ended()) {
     executor_.EndThread(call.thread());
-  } else if (call.returned() != 0) {
-    wire::PollBriefly([&] { return running_calls_ == 0; }, wire::kLongPoll / 5);
-    std::unique_lock lock(mutex_);
-    call_ended_.wait(lock, [&] { return !streamed_calls_.contains(call.returned()); });
-  } else {
+  } else if (call.returned() == 0) {
     Begin(call);
     executor_.Execute(sequence_, call);
   }
+}
+
+bool Scheduler::Bequeath(uint64_t streamed_call) {
+  const std::scoped_lock lock(mutex_);
+  if (!streamed_calls_.contains(streamed_call)) return false;
+  heir_ = streamed_call;
+  return true;
 }
 
 void Scheduler::Begin(const v1::Call& call) {

@@ -40,10 +40,14 @@ class Scheduler {
 
  private:
   void Serve();
-  // Leads until it meets a call that is not pipelined. Gives that call and its sequence number.
+  // Leads until it meets a call that is not pipelined. Gives that call and its sequence number,
+  // or zero if another thread has inherited the lead.
   uint64_t Lead(v1::Call& call);
   v1::Call& NextCall();
   void RunPipelined(const v1::Call& call);
+  // Later calls must wait for a streamed call that has returned. If it is still running, its own
+  // thread leads on when it ends.
+  bool Bequeath(uint64_t streamed_call);
   void Begin(const v1::Call& call);
   bool LayLeadDown();
   bool AwaitLead();
@@ -70,6 +74,7 @@ class Scheduler {
   std::condition_variable lead_is_free_;
   std::condition_variable call_ended_;
   std::set<uint64_t> streamed_calls_;  // Those that are running.
+  uint64_t heir_ = 0;
   bool has_watcher_ = false;
   int threads_ = 0;
   int idle_threads_ = 0;
