@@ -1,6 +1,7 @@
 #include "client-cpp/chunk_pipe.h"
 
 #include <mutex>
+#include <utility>
 
 #include "proto/wire/grpc_bytes.h"
 
@@ -24,7 +25,8 @@ class GrpcPipe final : public ChunkPipe {
 
   bool Read(std::vector<std::string_view>& parts) override {
     grpc::ByteBuffer buffer;
-    slices_.clear();
+    // The last message stays until the next is here, or malloc would give its pages back each time.
+    const std::vector<grpc::Slice> last = std::exchange(slices_, {});
     parts.clear();
     if (!stream_->Read(&buffer) || !buffer.Dump(&slices_).ok()) return false;
     for (const grpc::Slice& slice : slices_) {

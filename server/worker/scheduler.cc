@@ -13,6 +13,7 @@ namespace {
 // With this many calls waiting at once, the next one holds up those behind it.
 constexpr int kMostThreads = 4096;
 constexpr int kMostIdleThreads = 4;
+constexpr size_t kMostBatchBytes = 8 << 10;
 
 }  // namespace
 
@@ -55,22 +56,38 @@ uint64_t Scheduler::Lead(v1::Call& call) {
   return sequence_;
 }
 
+// A library call leaves the processor's caches cold, so all that has come is parsed in one go.
 v1::Call& Scheduler::NextCall() {
   while (next_in_batch_ == batch_.calls_size()) {
-    if ((message_.empty() && !calls_.Read(message_)) || !batch_.ParseFromString(message_)) {
-      ProtocolError("a RunRequest is malformed");
-    }
-    message_.clear();
-    if (batch_.has_shared_memory()) ProtocolError("a request for shared memory comes too late");
-    const uint64_t first = batch_.first_sequence();
-    if (!batch_.calls().empty() && (first == 0 || first > sequence_ + 1)) {
-      ProtocolError(absl::StrCat("call ", first, " came when call ", sequence_ + 1, " was due"));
-    }
-    next_in_batch_ =
-        static_cast<int>(std::min<uint64_t>(sequence_ + 1 - first, batch_.calls_size()));
+    batch_.Clear();
+    next_in_batch_ = 0;
+    size_t bytes = 0;
+    do {
+      bytes += AppendToBatch();
+    } while (bytes < kMostBatchBytes && calls_.HasMessage());
   }
   ++sequence_;
   return *batch_.mutable_calls(next_in_batch_++);
+}
+
+size_t Scheduler::AppendToBatch() {
+  const int before = batch_.calls_size();
+  batch_.set_first_sequence(0);
+  if ((message_.empty() && !calls_.Read(message_)) || !batch_.MergeFromString(message_)) {
+    ProtocolError("a RunRequest is malformed");
+  }
+  if (batch_.has_shared_memory()) ProtocolError("a request for shared memory comes too late");
+  const uint64_t first = batch_.first_sequence();
+  const uint64_t due = sequence_ + 1 + before;
+  const int added = batch_.calls_size() - before;
+  if (added != 0 && (first == 0 || first > due)) {
+    ProtocolError(absl::StrCat("call ", first, " came when call ", due, " was due"));
+  }
+  batch_.mutable_calls()->DeleteSubrange(before,
+                                         static_cast<int>(std::min<uint64_t>(due - first, added)));
+  const size_t size = message_.size();
+  message_.clear();
+  return size + 1;
 }
 
 void Scheduler::RunPipelined(const v1::Call& call) {

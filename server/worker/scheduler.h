@@ -44,6 +44,8 @@ class Scheduler {
   // or zero if another thread has inherited the lead.
   uint64_t Lead(v1::Call& call);
   v1::Call& NextCall();
+  // Reads one message, without the calls that have come before. Gives a measure of its size.
+  size_t AppendToBatch();
   void RunPipelined(const v1::Call& call);
   // Later calls must wait for a streamed call that has returned. If it is still running, its own
   // thread leads on when it ends.
