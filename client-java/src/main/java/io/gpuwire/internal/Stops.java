@@ -72,7 +72,7 @@ final class Stops {
     if (!stop.downloads() || offset < 0 || data.size() > stop.copy().size - offset) {
       throw new IllegalArgumentException("the server sent bytes that belong to no download");
     }
-    stop.copy().move(offset, data.toByteArray(), 0, data.size());
+    stop.copy().move(offset, data.asReadOnlyByteBuffer().slice());
   }
 
   /** Never waits. An unknown stop is resumed too: its call may have failed half-way. */
