@@ -114,6 +114,21 @@ class LargeCopiesTest extends SessionFixture {
   }
 
   @Test
+  void anUploadToABusyStreamKeepsItsBytesWhileOtherCopiesGoBy() throws IOException {
+    Faults faults = new Faults();
+    byte[] sent = randomBytes(MIB + 100); // CUDA would take so short a tail at the call.
+    Pointer device = allocate(sent.length);
+    Gate gate = server.newGate();
+    ok(faults.send(gate.holdStream()));
+    ok(copy(device, Pointer.to(sent), sent.length, faults.stream));
+    goBothWays(4 * MIB, 1);
+    gate.release();
+    byte[] back = new byte[sent.length];
+    ok(copy(Pointer.to(back), device, back.length, faults.stream));
+    assertArrayEquals(sent, back);
+  }
+
+  @Test
   void refusedCopiesLeaveNothingBehind() {
     Pointer small = allocate(4);
     Pointer host = Pointer.to(new byte[SIZE]);
