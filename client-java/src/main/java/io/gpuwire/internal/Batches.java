@@ -16,7 +16,7 @@ final class Batches implements CallRoute {
    * How long a pipelined call waits for company, such as the read-back that follows it. A thread
    * that does not poll takes longer than that to wake.
    */
-  private static final long LINGER_NANOS = Waiting.POLLS ? 10_000 : 0;
+  private static final long LINGER_NANOS = Waiting.POLLS ? 20_000 : 0;
 
   private final Link<RunRequest, RunResponse> link;
   private final LongSupplier lastResponse;

@@ -12,6 +12,7 @@ import io.netty.buffer.AdaptiveByteBufAllocator;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +29,9 @@ final class Link<RequestT, ResponseT> {
   private static final int KEEPALIVE_SECONDS = 10;
   private static final int WINDOW_BYTES = 32 << 20;
   private static final int MAX_READ_BYTES = 512 << 10;
+
+  /** No frame and no write is larger than this lets it be, which by default is 64 KiB. */
+  private static final WriteBufferWaterMark WRITES = new WriteBufferWaterMark(2 << 20, 4 << 20);
 
   /** gRPC's own pool gives a chunk's buffer back to the system, and then faults it in again. */
   private static final ByteBufAllocator BUFFERS =
@@ -59,6 +63,7 @@ final class Link<RequestT, ResponseT> {
             .withOption(
                 ChannelOption.RECVBUF_ALLOCATOR,
                 new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
+            .withOption(ChannelOption.WRITE_BUFFER_WATER_MARK, WRITES)
             .directExecutor()
             .disableRetry()
             .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
