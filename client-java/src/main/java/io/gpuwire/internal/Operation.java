@@ -1,5 +1,7 @@
 package io.gpuwire.internal;
 
+import java.util.Arrays;
+
 /** Describes an operation. The generator writes a subclass for each. Immutable. */
 public abstract class Operation {
   final int id;
@@ -13,12 +15,19 @@ public abstract class Operation {
 
   final int requestFields;
 
+  private final int[] firstByRole = new int[Role.values().length];
+
+  @SuppressWarnings("EnumOrdinal")
   protected Operation(
       int id, Mode mode, boolean needsAlignment, int requestFields, Field... fields) {
     this.id = id;
     this.mode = mode;
     this.requestFields = requestFields;
     this.fields = fields;
+    Arrays.fill(firstByRole, -1);
+    for (int i = fields.length - 1; i >= 0; i--) {
+      firstByRole[fields[i].role().ordinal()] = i;
+    }
     // A workspace, which a handle keeps, needs the most.
     this.maxAlignment = !needsAlignment ? 1 : indexOf(Role.CHANGES) >= 0 ? 256 : 16;
   }
@@ -29,13 +38,9 @@ public abstract class Operation {
   }
 
   /** The first field with this role, or -1. */
+  @SuppressWarnings("EnumOrdinal") // Every call asks several times.
   final int indexOf(Role role) {
-    for (int i = 0; i < fields.length; i++) {
-      if (fields[i].role() == role) {
-        return i;
-      }
-    }
-    return -1;
+    return firstByRole[role.ordinal()];
   }
 
   /** The bytes in a scalar or an allocation, or the elements in a host array. */

@@ -2,7 +2,6 @@ package io.gpuwire.internal;
 
 import io.gpuwire.internal.SessionFile.Lane;
 import io.gpuwire.proto.v1.Call;
-import io.gpuwire.proto.v1.RunRequest;
 import io.gpuwire.proto.v1.RunResponse;
 import io.gpuwire.proto.v1.TransferRequest;
 import java.io.IOException;
@@ -62,13 +61,7 @@ final class Rings implements CallRoute, ChunkRoute {
 
   @Override
   public void send(Call.Builder call, Ticket ticket) {
-    RunRequest request =
-        RunRequest.newBuilder()
-            .setFirstSequence(ticket.sequence)
-            .addCalls(call)
-            .setAcknowledged(stream.lastResponse())
-            .build();
-    write(calls, request.toByteArray(), null);
+    write(calls, SingleCall.encode(ticket.sequence, call, stream.lastResponse()), null);
   }
 
   @Override
