@@ -188,8 +188,9 @@ absl::Status CallLink::NegotiateSameHost(const Settings& settings) {
         }
         return response.shared_memory();
       });
-  if (same_host.ok()) same_host_ = *std::move(same_host);
-  return same_host.status();
+  if (!same_host.ok()) return same_host.status();
+  same_host_ = *std::move(same_host);
+  return absl::OkStatus();
 }
 
 bool CallLink::Greet(const Settings& settings) {

@@ -62,4 +62,5 @@ target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_
 
 gpuwire_unit_test(plugin_test SOURCES plugin/plugin_test.cc LIBRARIES gpuwire_plugin)
 gpuwire_unit_test(wire_test SOURCES wire/codec_test.cc wire/ring_test.cc wire/rows_test.cc
+                                    wire/shadow_test.cc
                   LIBRARIES gpuwire_wire protobuf::libprotobuf)

@@ -33,4 +33,3 @@ foreach(backend cpu cuda)
   set_tests_properties(${writers} PROPERTIES FIXTURES_SETUP ${backend})
   set_tests_properties(${backend}.transcripts PROPERTIES FIXTURES_REQUIRED ${backend})
 endforeach()
-set_tests_properties(cpu.transcripts PROPERTIES DISABLED TRUE) # Until the recording has every test.

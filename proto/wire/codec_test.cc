@@ -138,5 +138,20 @@ TEST_F(Codec, AChunkIsATransferRequest) {
   EXPECT_EQ(chunk.data, "xyz");
 }
 
+TEST(ChunkHeader, ComesOffAMessageThatIsCutAnywhere) {
+  const std::string data(300, 'x');
+  const std::string message = EncodeChunkHeader(UINT64_MAX, uint64_t{5} << 32, data.size()) + data;
+  for (size_t cut = 0; cut < 40; ++cut) {
+    const std::string_view whole = message;
+    std::string_view parts[] = {whole.substr(0, cut), whole.substr(cut)};
+    const ChunkHeader header = TakeChunkHeader(parts).value_or(ChunkHeader());
+    EXPECT_TRUE(header.call == UINT64_MAX && header.offset == uint64_t{5} << 32 &&
+                header.size == 300);
+    EXPECT_EQ(std::string(parts[0]).append(parts[1]), data);
+    std::string_view truncated[] = {whole.substr(0, cut)};
+    EXPECT_FALSE(TakeChunkHeader(truncated));
+  }
+}
+
 }  // namespace
 }  // namespace gpuwire::wire

@@ -18,6 +18,7 @@ namespace {
 // CUDA carves smaller allocations from blocks of this size. Those are kept for good: one that was
 // freed would be the next to be handed out.
 constexpr uint64_t kGranule = 2 * wire::kMiB;
+constexpr uint64_t kLeastLimit = 256 * wire::kMiB;
 // How far on either side of a block it fences, which bounds the time that takes.
 constexpr uint64_t kFenceReach = 32768 * wire::kMiB;
 
@@ -54,7 +55,10 @@ Outcome HandleHoldBlock(Invocation& invocation) {
   HeldBlocks& held = Held();
   const std::scoped_lock lock(held.mutex);
   // Held blocks do not count as the session's, so they have a limit of the same size to themselves.
-  if (held.bytes >= session.memory.limit()) {
+  // On a GPU, it must allow for filling the addresses that CUDA has set aside.
+  const uint64_t limit =
+      std::max(session.memory.limit(), session.backend.runs_on_host() ? 0 : kLeastLimit);
+  if (held.bytes >= limit) {
     return invocation.Refuse(wire::Failure::kOutOfMemory, "too many blocks are held already");
   }
   const uint64_t address = invocation.number("dev_ptr");
@@ -74,8 +78,7 @@ Outcome HandleHoldBlock(Invocation& invocation) {
 
   const auto hold_another = [&](uint64_t bytes) {
     void* block = nullptr;
-    if (held.bytes + bytes > session.memory.limit() ||
-        session.backend.cudaMalloc(&block, bytes) != cudaSuccess) {
+    if (held.bytes + bytes > limit || session.backend.cudaMalloc(&block, bytes) != cudaSuccess) {
       session.backend.cudaGetLastError();
       return false;
     }
