@@ -42,7 +42,9 @@ cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
   if (status != cudaSuccess) return status;
   // The backend would read registered memory only later, when it may hold other bytes.
   const bool is_shared = wire::ToSlot(data.data()) - wire::ToSlot(shared_.data()) < shared_.size();
-  return enqueue(is_shared ? std::string(data).data() : data.data());
+  const std::string copy(is_shared ? data : "");
+  const char* bytes = is_shared ? copy.data() : data.data();
+  return enqueue(bytes);
 }
 
 cudaError_t Staging::Download(size_t size, cudaStream_t stream,
