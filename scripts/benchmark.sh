@@ -61,7 +61,7 @@ warm_up() {
   for row in $1; do
     for player in "${@:2}"; do
       case "$player $row" in
-        java*\ readback | java*\ request) seconds="$(calculate "15 * $TURN")" ;;
+        java*\ readback | java*\ request) seconds="$(calculate "60 * $TURN")" ;;
         java*\ queued | java*\ pageable | java*\ pinned) seconds="$(calculate "4 * $TURN")" ;;
         *) seconds=0 ;;
       esac

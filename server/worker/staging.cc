@@ -43,8 +43,8 @@ cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
   // The backend would read registered memory only later, when it may hold other bytes.
   const bool is_shared = wire::ToSlot(data.data()) - wire::ToSlot(shared_.data()) < shared_.size();
   const std::string copy(is_shared ? data : "");
-  const char* bytes = is_shared ? copy.data() : data.data();
-  return enqueue(bytes);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `enqueue` knows the size.
+  return enqueue(is_shared ? copy.data() : data.data());
 }
 
 cudaError_t Staging::Download(size_t size, cudaStream_t stream,
