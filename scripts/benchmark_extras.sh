@@ -79,14 +79,15 @@ measure_sessions() {
 }
 
 # core_shares PIDS COMMAND...: while the command runs, each process's percentage of a core goes into
-# SHARE. BUSIEST is the one with the most.
+# SHARE, unless it has ended. BUSIEST is the one with the most.
 declare -A SHARE
 core_shares() {
   local pids before after pid
+  SHARE=()
   mapfile -t pids < <(tr ' ' '\n' <<<"$1" | sort -u)
-  before="$("$BENCH_TREE/tests/cpu_time" "${pids[@]}")" || fail "A process ended unasked."
+  before="$("$BENCH_TREE/tests/cpu_time" "${pids[@]}")"
   "${@:2}" || return
-  after="$("$BENCH_TREE/tests/cpu_time" "${pids[@]}")" || fail "A process ended unasked."
+  after="$("$BENCH_TREE/tests/cpu_time" "${pids[@]}")"
   while read -r pid after; do
     SHARE[$pid]="$after" BUSIEST="$pid"
   done < <(LC_ALL=C awk '$1 in used { printf "%d %f\n", $1, 100 * ($2 - used[$1]) / ($3 - at[$1]) }
@@ -108,6 +109,7 @@ measure_idle() {
   [ ${#worker_of[@]} -gt 0 ] || return 0
   sleep "$(calculate "5 * $TURN")"
   core_shares "$idlers" sleep "$(calculate "20 * $TURN")"
+  [ ${#SHARE[@]} = "$(wc -w <<<"$idlers")" ] || fail "A process ended unasked."
   for column in "${!worker_of[@]}"; do
     parts="${SHARE[${PID[$column]}]} + ${SHARE[$SERVER_PID]} + ${SHARE[${worker_of[$column]}]}"
     echo "detail idle $column client + gateway + worker: $parts" >>"$RESULTS"

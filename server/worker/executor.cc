@@ -29,6 +29,8 @@ bool IsSticky(int status) {
 
 // CUDA's own default. Selecting a device creates its context, so that is done only when needed.
 thread_local int current_device = 0;
+// Most functions make the context current by themselves, but some fail on a new thread.
+thread_local bool has_context = false;
 
 // Whether it can make a call fail checks that it has passed.
 bool Upsets(const wire::OperationSpec& operation) {
@@ -193,10 +195,11 @@ void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) 
 
 Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
   const wire::OperationSpec& operation = invocation.operation();
+  constexpr uint32_t kMakes = RoleBit(wire::Role::kAllocates) | RoleBit(wire::Role::kCreates);
   const bool selects = operation.device_selector >= 0;
 
   Outcome outcome;
-  if (!selects && device != current_device) {
+  if (!selects && (device != current_device || (!has_context && uses_first_device_))) {
     if (const cudaError_t status = session_.backend.cudaSetDevice(device); status != cudaSuccess) {
       LookForStickyError(wire::kRuntimeLibrary, status);
       outcome = invocation.Refuse(Failure::kExecutionFailed,
@@ -206,6 +209,7 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
       return outcome;
     }
     current_device = device;
+    has_context = true;
   }
   if (operation.library == &wire::kBlasLibrary) LogBlasCall(invocation);
   outcome = invocation.Run();
@@ -214,6 +218,8 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
   } else if (selects) {
     device = static_cast<int>(invocation.Number(operation.device_selector));
     current_device = device;
+  } else if (device == 0 && (operation.roles & kMakes) != 0) {
+    uses_first_device_ = true;
   }
   return outcome;
 }

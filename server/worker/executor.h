@@ -61,6 +61,7 @@ class Executor {
   OwnThreads own_threads_;
   ReadyCalls ready_calls_;
   std::atomic<int> sticky_error_ = 0;
+  std::atomic<bool> uses_first_device_ = false;  // So selecting it costs no new context.
 };
 
 }  // namespace gpuwire::worker

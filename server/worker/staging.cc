@@ -41,10 +41,9 @@ cudaError_t Staging::UploadPageable(std::string_view data, cudaStream_t stream,
       data.size() > kBufferedBytes ? backend_.cudaStreamSynchronize(stream) : cudaSuccess;
   if (status != cudaSuccess) return status;
   // The backend would read registered memory only later, when it may hold other bytes.
-  const bool is_shared = wire::ToSlot(data.data()) - wire::ToSlot(shared_.data()) < shared_.size();
-  const std::string copy(is_shared ? data : "");
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `enqueue` knows the size.
-  return enqueue(is_shared ? copy.data() : data.data());
+  const char* const bytes = data.data();
+  const bool is_shared = wire::ToSlot(bytes) - wire::ToSlot(shared_.data()) < shared_.size();
+  return enqueue(is_shared ? std::string(data).data() : bytes);
 }
 
 cudaError_t Staging::Download(size_t size, cudaStream_t stream,

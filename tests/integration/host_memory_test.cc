@@ -148,6 +148,21 @@ TEST_F(HostMemoryTest, ManagedMemoryCountsAgainstTheLimit) {
   EXPECT_OK(cudaMalloc(&memory, 200 * kMiB));
 }
 
+TEST_F(HostMemoryTest, ItIsTheFirstCallOfANewWorkerThread) {
+  char* const managed = Managed(64);
+  const Gate gate(server_);
+  EXPECT_OK(scaler_.Scale(gate.hold_stream()));
+  TestThread waiters[8];  // Each takes up one more of the worker's threads.
+  for (TestThread& waiter : waiters) {
+    StartCall(waiter, [&] { return cudaStreamSynchronize(scaler_.stream); });
+    int value = 1;
+    EXPECT_OK(cudaMemRangeGetAttribute(&value, sizeof value, cudaMemRangeAttributeReadMostly,
+                                       managed, 64));
+    EXPECT_EQ(value, 0);
+  }
+  gate.Release();
+}
+
 TEST_F(HostMemoryTest, ArgumentsThatCrashCudaAreRefused) {
   EXPECT_EQ(cudaIpcGetMemHandle(nullptr, scaler_.x), cudaErrorInvalidValue);
   EXPECT_EQ(cudaStreamAttachMemAsync(scaler_.stream, Managed(64), 0, 0), cudaErrorInvalidValue);

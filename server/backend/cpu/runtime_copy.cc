@@ -35,7 +35,7 @@ cudaError_t Locate(const Side& side, const cudaExtent& box, bool needs_device, P
   if (side.start == nullptr) return InvalidValue("a pointer is null");
   if ((box.width > side.pitch && (box.height > 1 || box.depth > 1)) ||
       (box.height > side.rows && box.depth > 1)) {
-    return Fail(cudaErrorInvalidPitchValue, "rows or slices overlap");
+    return Fail(cudaErrorInvalidPitchValue, "the pitch is so small that rows or slices overlap");
   }
   size_t span = 0;
   if (!Offset(side, box.width, box.height - 1, box.depth - 1, span)) {
