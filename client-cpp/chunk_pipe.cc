@@ -1,7 +1,6 @@
 #include "client-cpp/chunk_pipe.h"
 
 #include <mutex>
-#include <utility>
 
 #include "proto/wire/grpc_bytes.h"
 
@@ -25,8 +24,7 @@ class GrpcPipe final : public ChunkPipe {
 
   bool Read(std::vector<std::string_view>& parts) override {
     grpc::ByteBuffer buffer;
-    // The last message stays until the next is here, or malloc would give its pages back each time.
-    const std::vector<grpc::Slice> last = std::exchange(slices_, {});
+    slices_.clear();
     parts.clear();
     if (!stream_->Read(&buffer) || !buffer.Dump(&slices_).ok()) return false;
     for (const grpc::Slice& slice : slices_) {
