@@ -14,7 +14,7 @@ check_dist() {
   [ -z "$(find "$tree/$PRIVATE" -name 'libcu*' -o -name 'libnv*')" ] || fail "dist has NVIDIA's libraries."
   # Programs put classes of their own into package jcuda.
   env -C "$SCRATCH" jar --extract --file "$tree/java/gpuwire-jcuda-all.jar" META-INF/MANIFEST.MF
-  [[ "$(<"$SCRATCH/META-INF/MANIFEST.MF")" != *Sealed* ]] || fail "The jar is sealed."
+  ! grep -qs Sealed "$SCRATCH/META-INF/MANIFEST.MF" || fail "The jar is sealed."
 
   mkdir "$tree/examples"
   cp "$BUILD"/examples/*.{class,csv} "$tree/examples"
