@@ -70,6 +70,11 @@ bool OnCpuBackend() {
   return backend != nullptr && std::string_view(backend) == "cpu";
 }
 
+bool SkipsOnCpuBackend() {
+  if (OnCpuBackend()) transcripts::RecordSkip();
+  return OnCpuBackend();
+}
+
 void OnCpuOnly(const std::function<void()>& body) {
   if (!OnCpuBackend()) return;
   transcripts::PauseRecording();

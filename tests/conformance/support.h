@@ -30,6 +30,11 @@
     EXPECT_AFTER_GOOD(good.Run(), changed.Run(), status); \
   } while (false)
 
+// Starts a test of functions that the CPU backend lacks. There it is reported as skipped, and its
+// recording from a GPU stands for those functions' case.
+#define SKIP_ON_CPU_BACKEND() \
+  if (::gpuwire::conformance::SkipsOnCpuBackend()) GTEST_SKIP() << "The CPU backend lacks this."
+
 namespace gpuwire::conformance {
 
 using Values = std::vector<double>;
@@ -50,6 +55,9 @@ Enum Unknown(int number = 99) {
 
 // Whether the calls go to a server on the CPU backend.
 bool OnCpuBackend();
+
+// The same, and if so tells the transcript that the test ends here.
+bool SkipsOnCpuBackend();
 
 // Runs `body` only there. Its calls are not compared with a GPU's, and count as no function's case.
 void OnCpuOnly(const std::function<void()>& body);

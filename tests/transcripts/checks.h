@@ -24,7 +24,8 @@ Report CheckIdentical(const Transcript& native, const Transcript& native_again,
 // The text of tests/conformance/gpu_statuses.txt, which explains its format.
 std::string MakeRecording(const Transcript& transcript);
 
-// The transcript has the recording's tests and statuses. Only the CPU backend has `exceptions`.
+// The transcript has the recording's tests and statuses. Only the CPU backend has `exceptions`,
+// and only it may skip a test, which must have a recording all the same.
 Report CheckStatuses(std::string_view recording, const Transcript& transcript,
                      Exceptions* exceptions);
 

@@ -104,6 +104,15 @@ TEST(StatusesTest, ExceptionMustHaveAReasonAndBeNeeded) {
             "this exception is not needed: cpu Suite.* cuda@(Get|Set)Device;");
 }
 
+TEST(StatusesTest, OnlyTheCpuBackendMaySkipAndOnlyARecordedTest) {
+  const Transcript skipped = ParseTranscript("1 = Suite.Test\n1 Skip 0\n");
+  EXPECT_EQ(Statuses(skipped), "");
+  EXPECT_NE(Problems(CheckStatuses(MakeRecording(With()), skipped, nullptr)), "");
+  Exceptions none("");
+  EXPECT_EQ(Problems(CheckStatuses("", skipped, &none)), "Suite.Test has no recording;");
+  EXPECT_EQ(Problems(CheckCoverage({"cublasScopy"}, MakeRecording(With()), skipped, none)), "");
+}
+
 TEST(CoverageTest, FunctionMustSucceedHereOrOnTheGpu) {
   EXPECT_EQ(Coverage("cublasSscal_v2"), "");
   EXPECT_EQ(Coverage("cublasScopy"), "");

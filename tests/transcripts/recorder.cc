@@ -64,6 +64,10 @@ void RecordTest(std::string_view name) {
   if (File() >= 0) Append("=", name);
 }
 
+void RecordSkip() {
+  if (File() >= 0) Append("Skip", "0");
+}
+
 void PauseRecording() { ++pauses; }
 void ResumeRecording() { --pauses; }
 

@@ -33,6 +33,9 @@ void RecordValues(std::span<const double> values);
 // Calls from here on belong to this test, or with an empty name to none.
 void RecordTest(std::string_view name);
 
+// The running test goes no further, as the backend lacks what it needs.
+void RecordSkip();
+
 // Pauses nest, and hold for every thread.
 void PauseRecording();
 void ResumeRecording();

@@ -86,10 +86,15 @@ Report CheckStatuses(std::string_view recording, const Transcript& transcript,
   Report report;
   std::map<std::string, Statuses> recorded = ParseRecording(recording);
   int excused = 0;
+  size_t skipped = 0;
   for (const auto& [test, calls] : transcript) {
     auto entry = recorded.extract(test);
     if (entry.empty()) {
       report.problems.push_back(test + " has no recording");
+      continue;
+    }
+    if (exceptions != nullptr && std::ranges::count(calls, kSkip, &Call::function) != 0) {
+      ++skipped;
       continue;
     }
     Statuses& expected = entry.mapped();
@@ -110,8 +115,8 @@ Report CheckStatuses(std::string_view recording, const Transcript& transcript,
     report.problems.push_back(test + " has a recording, but has not run");
   }
   if (exceptions != nullptr) exceptions->Complain("cpu", report.problems);
-  report.notes.push_back(
-      StrCat(transcript.size(), " tests, with ", excused, " listed differences"));
+  report.notes.push_back(StrCat(transcript.size() - skipped, " tests, with ", excused,
+                                " listed differences; ", skipped, " more are skipped"));
   return report;
 }
 

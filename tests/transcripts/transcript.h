@@ -4,7 +4,7 @@
 //   THREAD FUNCTION STATUS [POSITION=VALUE]...     position 0 is the result
 //
 // A status of "?" is left for cublasGetError. The function "Near" stands for values that the test
-// has compared with a reference.
+// has compared with a reference, and "Skip" for the end of a test that the CPU backend cannot run.
 
 #ifndef GPUWIRE_TESTS_TRANSCRIPTS_TRANSCRIPT_H_
 #define GPUWIRE_TESTS_TRANSCRIPTS_TRANSCRIPT_H_
@@ -19,6 +19,7 @@ namespace gpuwire::transcripts {
 inline constexpr std::string_view kSuccess = "0";
 inline constexpr std::string_view kUnasked = "?";
 inline constexpr std::string_view kValues = "Near";
+inline constexpr std::string_view kSkip = "Skip";
 
 struct Call {
   auto operator<=>(const Call&) const = default;
