@@ -10,7 +10,7 @@
 
 namespace gpuwire::client {
 
-ChunkLink::ChunkLink(std::string server, CallLink& calls, Crew& crew)
+ChunkLink::ChunkLink(wire::Endpoint server, CallLink& calls, Crew& crew)
     : server_(std::move(server)),
       calls_(calls),
       crew_(crew),

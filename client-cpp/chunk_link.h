@@ -25,7 +25,7 @@ namespace gpuwire::client {
 class ChunkLink {
  public:
   // Connects. `calls` and `crew` must outlive it.
-  ChunkLink(std::string server, CallLink& calls, Crew& crew);
+  ChunkLink(wire::Endpoint server, CallLink& calls, Crew& crew);
   ChunkLink(const ChunkLink&) = delete;
   ChunkLink& operator=(const ChunkLink&) = delete;
   ~ChunkLink();
@@ -62,7 +62,7 @@ class ChunkLink {
   void Receive(ChunkPipe& pipe);
   bool Store(std::vector<std::string_view>& parts, ChunkPipe& pipe);
 
-  const std::string server_;
+  const wire::Endpoint server_;
   CallLink& calls_;
   Crew& crew_;
   const uint64_t chunk_bytes_;

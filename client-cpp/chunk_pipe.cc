@@ -3,13 +3,14 @@
 #include <mutex>
 
 #include "proto/wire/grpc_bytes.h"
+#include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
 namespace {
 
 class GrpcPipe final : public ChunkPipe {
  public:
-  GrpcPipe(const std::string& server, const std::string& token)
+  GrpcPipe(const wire::Endpoint& server, const std::string& token)
       : channel_(wire::OpenChannel(server)) {
     context_.AddMetadata(wire::kTokenKey, token);
     stream_ = wire::OpenStream(*channel_, context_, wire::kTransferMethod);
@@ -74,7 +75,7 @@ class LanePipe final : public ChunkPipe {
 
 }  // namespace
 
-std::unique_ptr<ChunkPipe> ChunkPipe::OverGrpc(const std::string& server,
+std::unique_ptr<ChunkPipe> ChunkPipe::OverGrpc(const wire::Endpoint& server,
                                                const std::string& token) {
   return std::make_unique<GrpcPipe>(server, token);
 }

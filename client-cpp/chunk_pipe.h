@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "proto/wire/channel.h"
 #include "proto/wire/lanes.h"
 
 namespace gpuwire::client {
@@ -16,7 +17,8 @@ namespace gpuwire::client {
 // Any thread may write or cancel, and one may read.
 class ChunkPipe {
  public:
-  static std::unique_ptr<ChunkPipe> OverGrpc(const std::string& server, const std::string& token);
+  static std::unique_ptr<ChunkPipe> OverGrpc(const wire::Endpoint& server,
+                                             const std::string& token);
   // It ends when the lanes close.
   static std::unique_ptr<ChunkPipe> OverLanes(wire::Lanes& lanes);
 

@@ -70,10 +70,10 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Settings& set
   const absl::Status status = connection->calls_->Connect(settings);
   if (status.ok()) return connection;
   if (absl::IsFailedPrecondition(status)) {
-    return absl::FailedPreconditionError(
-        StrCat("the server at ", settings.server, " (GPUWIRE_SERVER) refused: ", status.message()));
+    return absl::FailedPreconditionError(StrCat("the server at ", settings.server.address,
+                                                " (GPUWIRE_SERVER) refused: ", status.message()));
   }
-  return absl::UnavailableError(StrCat("no server answers at ", settings.server,
+  return absl::UnavailableError(StrCat("no server answers at ", settings.server.address,
                                        "; start gpuwired there, or set GPUWIRE_SERVER=HOST:PORT (",
                                        status.message(), ")"));
 }
@@ -85,7 +85,7 @@ Connection::Connection(Settings settings)
           .on_response = std::bind_front(&Connection::Receive, this),
           .on_loss = [this](const std::string& reason) {
             MarkLost();
-            Log(StrCat("the session with ", settings_.server, " is lost: ", reason));
+            Log(StrCat("the session with ", settings_.server.address, " is lost: ", reason));
           }})) {}
 
 // First, or the end of the chunk link would look like a loss.

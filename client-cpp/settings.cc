@@ -45,7 +45,7 @@ absl::StatusOr<Settings> ResolveSettings(const Options& options) {
   if (calls.value != "auto" && calls.value != "wait") {
     return calls.Refuse("it must be auto or wait");
   }
-  return Settings{.server = server.value,
+  return Settings{.server = {server.value},
                   .shm_dir = transport.value == "grpc" ? "" : shm_dir.value,
                   .needs_shm = transport.value == "shm",
                   .every_call_waits = calls.value == "wait"};

@@ -7,11 +7,12 @@
 
 #include "absl/status/statusor.h"
 #include "gpuwire/gpuwire.h"
+#include "proto/wire/channel.h"
 
 namespace gpuwire::client {
 
 struct Settings {
-  std::string server;
+  wire::Endpoint server;
   std::string shm_dir;  // Empty for gRPC alone.
   bool needs_shm = false;
   bool every_call_waits = false;

@@ -56,7 +56,7 @@ add_library(gpuwire_session_proto STATIC ${session_sources})
 target_include_directories(gpuwire_session_proto SYSTEM PUBLIC ${GPUWIRE_GENERATED})
 target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
 
-add_library(gpuwire_grpc STATIC wire/grpc_bytes.cc wire/grpc_tuning.cc)
+add_library(gpuwire_grpc STATIC wire/channel.cc wire/grpc_bytes.cc wire/grpc_tuning.cc)
 target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection
                                           absl::synchronization)
 

@@ -15,16 +15,9 @@ set_target_properties(gpuwire-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 add_library(gpuwire_gateway_options STATIC gateway/options.cc)
 target_link_libraries(gpuwire_gateway_options PUBLIC absl::statusor absl::strings absl::time)
 
-add_executable(
-  gpuwired
-  gateway/main.cc
-  gateway/method_table.cc
-  gateway/relay.cc
-  gateway/server.cc
-  gateway/service.cc
-  gateway/sessions.cc
-  gateway/typed_calls.cc
-  gateway/worker_process.cc)
+file(GLOB gateway_sources CONFIGURE_DEPENDS gateway/*.cc)
+list(FILTER gateway_sources EXCLUDE REGEX "(_test|/options).cc$")
+add_executable(gpuwired ${gateway_sources})
 target_link_libraries(
   gpuwired PRIVATE gpuwire_gateway_options gpuwire_grpc gpuwire_log gpuwire_session_proto
                    gRPC::grpc++_reflection absl::flags absl::flags_parse absl::log_initialize)

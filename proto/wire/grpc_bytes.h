@@ -27,10 +27,6 @@ std::string ToString(const grpc::ByteBuffer& buffer);
 bool WriteInPlace(std::string_view header, std::string_view data,
                   absl::FunctionRef<bool(const grpc::ByteBuffer&)> write);
 
-// A channel with a TCP connection of its own, which notices within 20 seconds that its peer is
-// gone.
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address);
-
 // Both block, and `method` must outlive the call.
 std::unique_ptr<ClientStream> OpenStream(grpc::Channel& channel, grpc::ClientContext& context,
                                          const char* method);

@@ -10,6 +10,7 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "gpuwire/v1/session.pb.h"
+#include "proto/wire/channel.h"
 #include "proto/wire/grpc_bytes.h"
 #include "proto/wire/protocol.h"
 
@@ -31,7 +32,7 @@ int PrintStatus() {
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(4));
   std::string response;
-  const grpc::Status status = wire::CallUnary(*wire::OpenChannel(server), context,
+  const grpc::Status status = wire::CallUnary(*wire::OpenChannel({server}), context,
                                               wire::kGetServerInfoMethod, "", response);
   v1::GetServerInfoResponse info;
   if (!status.ok() || !info.ParseFromString(response)) {

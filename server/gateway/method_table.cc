@@ -22,6 +22,12 @@ grpc::Status ToGrpc(const absl::Status& status) {
 
 }  // namespace
 
+std::string MetadataOf(const ServerContext& context, const char* key) {
+  const auto found = context.client_metadata().find(key);
+  if (found == context.client_metadata().end()) return "";
+  return {found->second.begin(), found->second.end()};
+}
+
 void MethodTable::AddUnary(const char* method, Unary handler) {
   auto run = [handler = std::move(handler)](Service*, ServerContext* context,
                                             const ByteBuffer* request, ByteBuffer* response) {

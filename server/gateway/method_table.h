@@ -15,6 +15,9 @@
 
 namespace gpuwire::gateway {
 
+// Empty if the client has not sent it.
+std::string MetadataOf(const grpc::ServerContext& context, const char* key);
+
 // It must outlive the server. Each RPC runs on a thread of its own.
 class MethodTable {
  public:

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "server/gateway/method_table.h"
 #include "server/gateway/sessions.h"
+#include "server/gateway/streams.h"
 
 namespace gpuwire::gateway {
 
@@ -24,8 +25,6 @@ class Service {
 
   absl::StatusOr<std::shared_ptr<Session>> FindSession(Sessions::Kind kind, const Context& context);
 
-  absl::Status Run(Context& context, ServerStream& stream);
-  absl::Status Transfer(Context& context, ServerStream& stream);
   absl::StatusOr<std::string> OpenSession(const Context& context);
   absl::StatusOr<std::string> CloseSession(const Context& context);
   absl::StatusOr<std::string> CallOperation(uint32_t id, Context& context, std::string request);
@@ -33,6 +32,7 @@ class Service {
 
   Sessions& sessions_;
   const std::vector<std::string> devices_;
+  Streams streams_;
   MethodTable methods_;
 };
 

@@ -16,7 +16,6 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.protobuf.lite.ProtoLiteUtils;
-import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,7 +41,7 @@ final class CallStream {
       new LinkThread.Pool("gpuwire-calls", Math.min(4, Waiting.HALF_THE_CORES));
   private static final int CALL_COST = 64;
 
-  final InetSocketAddress address;
+  final Channels channels;
 
   /** Completes with the reason when the session ends. */
   final CompletableFuture<Unreachable> ended = new CompletableFuture<>();
@@ -68,10 +67,10 @@ final class CallStream {
   private long eagerUsed;
 
   /** {@code server} is the address as the user wrote it. */
-  CallStream(String server, InetSocketAddress address) {
+  CallStream(String server, Channels channels) {
     this.server = server;
-    this.address = address;
-    this.link = new Link<>(address, RUN, THREADS.next());
+    this.channels = channels;
+    this.link = new Link<>(channels, RUN, THREADS.next());
     this.route = new Batches(link, this::lastResponse);
   }
 

@@ -28,7 +28,8 @@ final class Handshake {
   static CallStream open(Settings settings) throws Unreachable {
     long start = System.nanoTime();
     long deadline = start + CONNECT_TIMEOUT.toNanos();
-    CallStream stream = new CallStream(settings.server(), resolve(settings, deadline));
+    CallStream stream =
+        new CallStream(settings.server(), new Channels(resolve(settings, deadline)));
     try {
       Hello.Builder hello =
           Hello.newBuilder()

@@ -7,14 +7,6 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
-import io.grpc.netty.NettyChannelBuilder;
-import io.netty.buffer.AdaptiveByteBufAllocator;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -26,17 +18,6 @@ import java.util.function.Consumer;
  * thread, which must never wait.
  */
 final class Link<RequestT, ResponseT> {
-  private static final int KEEPALIVE_SECONDS = 10;
-  private static final int WINDOW_BYTES = 32 << 20;
-  private static final int MAX_READ_BYTES = 512 << 10;
-
-  /** No frame and no write is larger than this lets it be, which by default is 64 KiB. */
-  private static final WriteBufferWaterMark WRITES = new WriteBufferWaterMark(2 << 20, 4 << 20);
-
-  /** gRPC's own pool gives a chunk's buffer back to the system, and then faults it in again. */
-  private static final ByteBufAllocator BUFFERS =
-      new AdaptiveByteBufAllocator(/* preferDirect= */ true);
-
   /** Completes once {@link #send} no longer buffers, or exceptionally if the stream ends first. */
   final CompletableFuture<Void> ready = new CompletableFuture<>();
 
@@ -52,25 +33,9 @@ final class Link<RequestT, ResponseT> {
 
   private final Condition hasRoom = room.newCondition();
 
-  Link(InetSocketAddress address, MethodDescriptor<RequestT, ResponseT> method, LinkThread thread) {
+  Link(Channels channels, MethodDescriptor<RequestT, ResponseT> method, LinkThread thread) {
     this.thread = thread;
-    channel =
-        NettyChannelBuilder.forAddress(address)
-            .usePlaintext()
-            .eventLoopGroup(thread.loop)
-            .channelType(NioSocketChannel.class)
-            .withOption(ChannelOption.ALLOCATOR, BUFFERS)
-            .withOption(
-                ChannelOption.RECVBUF_ALLOCATOR,
-                new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
-            .withOption(ChannelOption.WRITE_BUFFER_WATER_MARK, WRITES)
-            .directExecutor()
-            .disableRetry()
-            .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
-            .keepAliveTimeout(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
-            .flowControlWindow(WINDOW_BYTES)
-            .maxInboundMessageSize(Integer.MAX_VALUE)
-            .build();
+    channel = channels.open(thread.loop);
     // The program's own gRPC context must not cancel the session.
     Context outer = Context.ROOT.attach();
     call = channel.newCall(method, CallOptions.DEFAULT);

@@ -80,7 +80,7 @@ final class Stripes implements ChunkRoute {
   private synchronized void open(int count) {
     while (links.size() < count) {
       boolean first = links.isEmpty();
-      Link<InputStream, InputStream> link = new Link<>(calls.address, TRANSFER, THREADS.next());
+      Link<InputStream, InputStream> link = new Link<>(calls.channels, TRANSFER, THREADS.next());
       Metadata headers = new Metadata();
       headers.put(TOKEN, calls.welcomed().join().getToken());
       link.start(

@@ -1,0 +1,24 @@
+// How a client reaches a server.
+
+#ifndef GPUWIRE_PROTO_WIRE_CHANNEL_H_
+#define GPUWIRE_PROTO_WIRE_CHANNEL_H_
+
+#include <memory>
+#include <string>
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace gpuwire::wire {
+
+struct Endpoint {
+  std::string address;
+};
+
+// A channel with a connection of its own, which notices within 20 seconds that its peer is gone.
+std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint);
+
+}  // namespace gpuwire::wire
+
+#endif  // GPUWIRE_PROTO_WIRE_CHANNEL_H_
