@@ -101,15 +101,15 @@ class OneCall {
   }
 
   Ticket MakeTicket() {
-    return {&request_.function(), std::move(known_), request_.target_field(), request_.target(),
-            host_side_.stop()};
+    return {&request_.function(), std::move(known_), request_.targets(), host_side_.stop()};
   }
 
   char* host() const { return wire::FromSlot<char*>(request_.slot(operation_.bulk->field)); }
 
   Outcome Pipeline() {
     call_.set_delivery(v1::DELIVERY_PIPELINED);
-    return link_.Issue(std::move(call_), MakeTicket(), nullptr) != 0 ? Outcome() : Lost();
+    const Outcome stored = request_.targets().empty() ? Outcome() : Store(known_->response);
+    return link_.Issue(std::move(call_), MakeTicket(), nullptr) != 0 ? stored : Lost();
   }
 
   Outcome Stream() {

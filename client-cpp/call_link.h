@@ -16,6 +16,7 @@
 
 #include "absl/status/status.h"
 #include "client-cpp/exchange.h"
+#include "client-cpp/handles.h"
 #include "client-cpp/same_host.h"
 #include "client-cpp/settings.h"
 #include "client-cpp/shapes.h"
@@ -29,8 +30,7 @@ namespace gpuwire::client {
 struct Ticket {
   const wire::FunctionSpec* function = nullptr;  // Null for a notice.
   std::shared_ptr<KnownShape> shape = nullptr;
-  const wire::FieldSpec* handle_field = nullptr;  // The handle that it created or changed.
-  uint64_t handle = 0;
+  Targets targets = {};
   uint64_t stop = 0;
 };
 

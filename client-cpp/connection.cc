@@ -50,13 +50,7 @@ void UndoCall(Connection& connection, const Ticket& ticket, const v1::CallStatus
   if (ticket.stop != 0) connection.stops().Reach(ticket.stop, status.code());
   Connection::Mirror& mirror = connection.mirror;
   const std::scoped_lock lock(mirror.mutex);
-  const auto handle = mirror.handles.find(ticket.handle);
-  if (handle == mirror.handles.end()) return;
-  if (ticket.handle_field->role == wire::Role::kCreates) {
-    mirror.handles.erase(handle);
-  } else {
-    handle->second.Spoil(ticket.handle_field->setting);
-  }
+  Undo(ticket.targets, mirror.handles);
 }
 
 }  // namespace

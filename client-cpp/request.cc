@@ -44,8 +44,7 @@ Outcome Request::DescribeField(int i) {
       DescribeHandle(i);
       return {};
     case Role::kCreates:
-      target_ = NewId();
-      target_field_ = &field;
+      targets_.push_back({&field, NewId()});
       return DescribeHostMemory(i, 1);
     case Role::kSpans:
       DescribeAddress(i);
@@ -58,15 +57,9 @@ Outcome Request::DescribeField(int i) {
       AddToShape(slots_[i] != 0 ? 1 : 0);
       sizes_[i] = wire::EvaluateSize(field.size, *this);
       return DescribeHostMemory(i, slots_[i] == 0 ? 0 : sizes_[i]);
-    case Role::kHostIn: {
-      sizes_[i] = wire::EvaluateSize(field.size, *this);
-      Outcome outcome = DescribeHostMemory(i, sizes_[i]);
-      for (uint64_t j = 0; outcome.ok() && j < sizes_[i]; ++j) {
-        AddToShape(wire::LoadNumber(
-            field.type, FromSlot<const char*>(slots_[i]) + (j * wire::SizeOf(field.type))));
-      }
-      return outcome;
-    }
+    case Role::kHostIn:
+    case Role::kUsesMany:
+      return DescribeArray(i);
     case Role::kInput:
       return DescribeInput(i);
     case Role::kUpload:
@@ -76,19 +69,42 @@ Outcome Request::DescribeField(int i) {
     case Role::kAllocates:
     case Role::kHostOut:
       sizes_[i] = wire::EvaluateSize(field.size, *this);
-      return DescribeHostMemory(i, field.role == Role::kHostOut ? sizes_[i] : 1);
+      if (field.role == Role::kAllocates) return DescribeHostMemory(i, 1);
+      return DescribeHostMemory(i, field.nullable && slots_[i] == 0 ? 0 : sizes_[i]);
     case Role::kOutput:
     case Role::kHandleOutput:
+      if (field.null_flag >= 0) AddToShape(slots_[field.null_flag] = slots_[i] == 0 ? 1 : 0);
       return DescribeHostMemory(i, field.nullable && slots_[i] == 0 ? 0 : 1);
-    case Role::kOverwrites:  // Only a reply can bring a result to the host.
-      judged_by_shape_ &= sizes_[operation_.Overwritten(field)] == 0;
+    case Role::kOverwrites: {  // Only a reply can bring a result to the host.
+      const int scalar = operation_.Overwritten(field);
+      judged_by_shape_ &= sizes_[scalar] == 0 || slots_[scalar] == 0;
       return {};
+    }
     case Role::kNumber:
     case Role::kFrees:
     case Role::kReturned:
       break;
   }
   return {};
+}
+
+Outcome Request::DescribeArray(int i) {
+  const FieldSpec& field = operation_.fields[i];
+  sizes_[i] = field.nullable && slots_[i] == 0 ? 0 : wire::EvaluateSize(field.size, *this);
+  AddToShape(sizes_[i]);
+  Outcome outcome = DescribeHostMemory(i, sizes_[i]);
+  const char* element = FromSlot<const char*>(slots_[i]);
+  for (uint64_t j = 0; outcome.ok() && j < sizes_[i]; ++j, element += wire::SizeOf(field.type)) {
+    const uint64_t number = wire::LoadNumber(field.type, element);
+    if (field.kind != 0) {
+      DescribeUse(field.kind, number);
+    } else if (field.address) {
+      AddToShape(number == 0 ? 0 : 1 + std::min(std::countr_zero(number), 8));
+    } else if (!field.unshaped) {
+      AddToShape(number);
+    }
+  }
+  return outcome;
 }
 
 Outcome Request::DescribeInput(int i) {
@@ -111,17 +127,17 @@ std::string Request::EncodeInput(int i) const {
 
 void Request::DescribeHandle(int i) {
   const FieldSpec& field = operation_.fields[i];
-  const Handle* handle = FindHandle(i);
-  if (handle == nullptr) {
-    judged_by_shape_ &= wire::IsPredefinedHandle(field.kind, slots_[i]);
-    AddToShape(slots_[i]);
-  } else if (field.role == Role::kUses) {
-    AddToShape(handle->digest());
-  } else {
-    AddToShape(UINT64_MAX);
-    target_ = slots_[i];
-    target_field_ = &field;
-  }
+  const Handle* target = field.role == Role::kUses ? nullptr : FindHandle(field.kind, slots_[i]);
+  if (target == nullptr) return DescribeUse(field.kind, slots_[i]);
+  AddToShape(field.depends_on < 0 ? UINT64_MAX : ~target->setting(field.depends_on));
+  if (field.role == Role::kChanges) AddToShape(target->setting(Handle::kCreation));
+  targets_.push_back({&field, slots_[i]});
+}
+
+void Request::DescribeUse(int kind, uint64_t id) {
+  const Handle* handle = FindHandle(kind, id);
+  judged_by_shape_ &= handle != nullptr || wire::IsPredefinedHandle(kind, id);
+  AddToShape(handle == nullptr ? id : handle->digest());
 }
 
 void Request::DescribeAddress(int i) {
@@ -142,11 +158,9 @@ Outcome Request::DescribeHostMemory(int i, uint64_t bytes) const {
                        slots_[i] == 0 ? " is null" : " must be host memory, not a device pointer")};
 }
 
-const Handle* Request::FindHandle(int field) const {
-  const auto found = mirror_->handles.find(slots_[field]);
-  const bool live =
-      found != mirror_->handles.end() && found->second.kind() == operation_.fields[field].kind;
-  return live ? &found->second : nullptr;
+const Handle* Request::FindHandle(int kind, uint64_t id) const {
+  const auto found = mirror_->handles.find(id);
+  return found != mirror_->handles.end() && found->second.kind() == kind ? &found->second : nullptr;
 }
 
 bool Request::Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>& extents) const {
@@ -176,14 +190,16 @@ std::string Request::Encode(bool chunked) const {
                          sizes_[i] == 0 || host == nullptr
                              ? wire::Value{.number = slots_[i]}
                              : wire::Value{.bytes = {host, sizes_[i]}});
-    } else if (field.role == Role::kHostIn) {
+    } else if (field.role == Role::kHostIn || field.role == Role::kUsesMany) {
       wire::AppendArray(message, field.number, field.type, host, sizes_[i]);
     } else if (field.role == Role::kInput) {
       if (host != nullptr)
         wire::AppendBytes(message, field.number, EncodeInput(static_cast<int>(i)));
     } else if (field.role != Role::kUpload) {
       wire::AppendNumber(message, field.number, field.type,
-                         field.role == Role::kCreates ? target_ : slots_[i]);
+                         field.role == Role::kCreates
+                             ? std::ranges::find(targets_, &field, &Target::field)->id
+                             : slots_[i]);
     } else if (rows_ && rows_->packed_size() != 0 && !chunked) {
       message.reserve(rows_->packed_size() + 256);
       rows_->Pack(host, 0, rows_->packed_size(),
@@ -194,40 +210,48 @@ std::string Request::Encode(bool chunked) const {
 }
 
 void Request::ApplySuccess(Connection::Mirror& mirror, int& device) const {
-  Handle* changed = nullptr;
-  if (target_field_ != nullptr) {
-    const uint64_t digest = absl::HashOf(shape_);
-    const auto found = mirror.handles.find(target_);
-    if (target_field_->role == Role::kCreates) {
-      mirror.handles.try_emplace(target_, target_field_->kind, digest);
-      *FromSlot<uint64_t*>(slots_[target_field_ - operation_.fields.data()]) = target_;
-    } else if (target_field_->role == Role::kDestroys) {
-      mirror.handles.erase(target_);
-    } else if (found != mirror.handles.end()) {
-      changed = &found->second;
-      changed->Change(target_field_->setting, digest);
+  if (operation_.Find(Role::kChanges) >= 0) {
+    for (const auto& [i, trait, value] : wire::NewTraits(operation_, *this)) {
+      if (FindHandle(operation_.fields[i].kind, slots_[i]) == nullptr) continue;
+      mirror.handles.at(slots_[i]).traits[trait] = value;
     }
   }
-  for (int i = 0; changed != nullptr && i < static_cast<int>(operation_.request_fields); ++i) {
-    const int trait = operation_.fields[i].trait;
-    if (trait >= 0) changed->traits[trait] = Number(i);
+  for (const auto& [field, id] : targets_) {
+    if (field->role == Role::kDestroys) {
+      mirror.handles.erase(id);
+      continue;
+    }
+    // Two handles that one call writes differ, and so do any that come from unknown ones.
+    const uint64_t digest = judged_by_shape_ ? absl::HashOf(shape_, field->number) : NewId();
+    if (field->role == Role::kCreates) {
+      mirror.handles.try_emplace(id, field->kind, digest);
+      *FromSlot<uint64_t*>(slots_[field - operation_.fields.data()]) = id;
+    } else if (const auto found = mirror.handles.find(id); found != mirror.handles.end()) {
+      found->second.Change(SettingName(*field), digest);
+    }
   }
   if (operation_.device_selector >= 0)
     device = static_cast<int>(slots_[operation_.device_selector]);
 }
 
-void Request::ApplyFailure(Connection::Mirror& mirror) const {
-  if (target_field_ == nullptr || target_field_->role != Role::kChanges) return;
-  const auto found = mirror.handles.find(target_);
-  if (found != mirror.handles.end()) found->second.Spoil(target_field_->setting);
+int Request::SettingName(const FieldSpec& field) const {
+  uint64_t form = field.key >= 0 ? 1 + slots_[field.key] : field.partial ? 1 : 0;
+  for (size_t i = 0; field.partial && i < operation_.request_fields; ++i) {
+    const Role role = operation_.fields[i].role;
+    if (role == Role::kSpans) form = (2 * form) + (slots_[i] == 0 ? 0 : 1);
+    if (role == Role::kHostIn) form = (11 * form) + sizes_[i];
+  }
+  return static_cast<int>((256 * form) + field.setting);
 }
+
+void Request::ApplyFailure(Connection::Mirror& mirror) const { Undo(targets_, mirror.handles); }
 
 int64_t Request::Number(int field) const {
   return wire::RuleNumber(operation_.fields[field].type, slots_[field]);
 }
 
 int64_t Request::Trait(int field, int trait) const {
-  const Handle* handle = FindHandle(field);
+  const Handle* handle = FindHandle(operation_.fields[field].kind, slots_[field]);
   return handle == nullptr ? 0 : handle->traits[trait];
 }
 

@@ -48,9 +48,7 @@ class Request final : public wire::RuleInputs {
   const std::optional<wire::Rows>& rows() const { return rows_; }
   // Its device addresses, in the order of a reply's extents.
   std::span<const uint64_t> addresses() const { return addresses_; }
-  // The id of the handle that the call creates, changes or destroys, and its field. Null if none.
-  uint64_t target() const { return target_; }
-  const wire::FieldSpec* target_field() const { return target_field_; }
+  const Targets& targets() const { return targets_; }
 
   // Whether the device addresses have room for the extents that a reply gave for this shape.
   bool Fits(const Connection::Mirror& mirror, const std::vector<uint64_t>& extents) const;
@@ -61,7 +59,7 @@ class Request final : public wire::RuleInputs {
   // Leaves a chunked copy's bytes out.
   std::string Encode(bool chunked) const;
 
-  // Record in the mirror what the call did to its target.
+  // Record in the mirror what the call did to its targets.
   void ApplySuccess(Connection::Mirror& mirror, int& device) const;
   void ApplyFailure(Connection::Mirror& mirror) const;
 
@@ -73,11 +71,15 @@ class Request final : public wire::RuleInputs {
   Outcome DescribeInput(int field);
   // The bytes of a struct or a string that the call reads.
   std::string EncodeInput(int field) const;
+  Outcome DescribeArray(int field);
   void DescribeHandle(int field);
+  void DescribeUse(int kind, uint64_t id);
   void DescribeAddress(int i);
   Outcome DescribeHostMemory(int field, uint64_t bytes) const;
+  // It includes the key, and if partial, which addresses are null and how long the arrays are.
+  int SettingName(const wire::FieldSpec& field) const;
   void AddToShape(uint64_t number) { shape_.push_back(number); }
-  const Handle* FindHandle(int field) const;
+  const Handle* FindHandle(int kind, uint64_t id) const;
 
   const wire::FunctionSpec& function_;
   const wire::OperationSpec& operation_;
@@ -88,8 +90,7 @@ class Request final : public wire::RuleInputs {
   std::optional<wire::Rows> rows_;
   absl::InlinedVector<uint64_t, wire::kMaxFields> shape_;
   bool judged_by_shape_ = true;
-  uint64_t target_ = 0;
-  const wire::FieldSpec* target_field_ = nullptr;
+  Targets targets_;
 };
 
 }  // namespace gpuwire::client

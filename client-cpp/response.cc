@@ -54,7 +54,7 @@ bool StoreResponse(const Request& request, std::string_view response, bool chunk
       ok = value.bytes.size() < capacity;
       if (ok) to[value.bytes.copy(to, value.bytes.size())] = 0;
     } else if (field.role == Role::kHostOut) {
-      ok = wire::UnpackArray(value.bytes, field.type, to, capacity).has_value();
+      ok = to == nullptr || wire::UnpackArray(value.bytes, field.type, to, capacity).has_value();
     } else if (to != nullptr) {
       wire::StoreNumber(field.type, value.number, to);
     }

@@ -19,7 +19,8 @@ class OperationChecker {
     Require(!operation_.functions.empty(), "it has no function");
     const size_t overwritten =
         std::ranges::count(operation_.fields, Role::kOverwrites, &Field::role);
-    Require(operation_.mode != Mode::kPipelined ||
+    const bool changes = std::ranges::count(operation_.fields, Role::kChanges, &Field::role) != 0;
+    Require(operation_.mode != Mode::kPipelined || changes ||
                 operation_.fields.size() == operation_.request_fields + overwritten,
             "it has results, so it cannot be pipelined");
     int previous = 0;
@@ -56,7 +57,8 @@ class OperationChecker {
   }
 
   void CheckField(const Field& field) {
-    const bool array = field.role == Role::kHostIn || field.role == Role::kHostOut;
+    const bool array = field.role == Role::kHostIn || field.role == Role::kHostOut ||
+                       field.role == Role::kUsesMany;
     const bool bulk = field.role == Role::kUpload || field.role == Role::kDownload;
     const bool bytes = field.type == Type::kBytes;
     const bool overwrites = field.role == Role::kOverwrites;
@@ -72,14 +74,15 @@ class OperationChecker {
                     (field.role == Role::kScalar || !field.c_struct.empty()),
             field.name + " has a type that does not suit its role");
     const bool effect = field.role == Role::kCreates || field.role == Role::kDestroys ||
-                        field.role == Role::kChanges || field.selects_device || overwrites;
+                        field.role == Role::kChanges || field.selects_device;
     const bool live = field.role == Role::kAllocates || field.role == Role::kFrees ||
                       field.role == Role::kHandleOutput || field.role == Role::kDownload;
     Require(!(effect || live) || operation_.mode != Mode::kRemembered,
             "it cannot be remembered, because of " + field.name);
     Require(!live || operation_.mode != Mode::kPipelined, "it must wait, because of " + field.name);
-    Require(field.trait < 0 || std::ranges::count(operation_.fields, Role::kChanges, &Field::role),
-            field.name + " is a trait, but the operation changes no handle");
+    Require(!field.kept || field.role == Role::kUses,
+            field.name + " is kept, but is no used handle");
+    for (const auto& [trait, rule] : field.traits) CheckRule(rule);
     CheckRule(field.size, field.role == Role::kSpans       ? Scope::kWorker
                           : field.role == Role::kAllocates ? Scope::kAfterCall
                                                            : Scope::kBothSides);
@@ -118,7 +121,8 @@ class OperationChecker {
                       [&](const std::string& /*function*/, const std::string& name) {
                         Require(scope == Scope::kWorker,
                                 "a rule that clients evaluate has a query");
-                        return handle(name);
+                        const auto many = [](Role role) { return role == Role::kUsesMany; };
+                        return has_role(name, many) ? std::string() : handle(name);
                       }});
   }
 

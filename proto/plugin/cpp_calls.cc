@@ -22,6 +22,7 @@ char ParameterLetter(const Operation& operation, const Function& function, const
       wire::SizeOf(field.type) == 4 || (field.type == Type::kSint64 && !function.wide);
   switch (CppRole(operation, field)) {
     case Role::kNumber:
+      if (field.address) return 'p';
       if (field.type == Type::kFloat) return 'f';
       if (field.type == Type::kDouble) return 'd';
       return narrow ? 'i' : 'l';
@@ -32,6 +33,7 @@ char ParameterLetter(const Operation& operation, const Function& function, const
     case Role::kCreates:
     case Role::kHandleOutput:
     case Role::kAllocates:
+    case Role::kUsesMany:
       return '8';
     case Role::kHostIn:
     case Role::kHostOut:
@@ -54,6 +56,7 @@ std::string SignatureCheck(const Operation& operation, const Function& function)
   std::string letters;
   for (const size_t first : function.Parameters()) {
     const Argument& argument = function.arguments[first];
+    if (argument.helper_only) continue;
     letters += argument.c_struct.empty()
                    ? ParameterLetter(operation, function, operation.fields[argument.field])
                    : 's';
@@ -110,6 +113,7 @@ Files GenerateCppCalls(const Api& api) {
     if (client.empty()) {
       client = StrCat(kCppBanner, "#include \"client-cpp/invoke.h\"\n",
                       "#include \"client-cpp/refuse_null.h\"\n", "#include \"common/cuda_api.h\"\n",
+                      "#include \"client-cpp/include/gpuwire/cudnn_legacy.h\"\n",
                       "#include \"proto/wire/struct_parts.h\"\n");
     }
     const std::string handler = operation.irregular ? "Handle" + operation.name : "nullptr";
@@ -126,7 +130,9 @@ Files GenerateCppCalls(const Api& api) {
     }
   }
   files["worker_calls.cc"] = StrCat(kCppBanner, R"(#include "common/cuda_api.h"
+#include "client-cpp/include/gpuwire/cudnn_legacy.h"
 #include "proto/wire/struct_parts.h"
+#include "server/backend/extensions.h"
 #include "server/worker/calls.h"
 namespace gpuwire::worker {
 )",

@@ -108,14 +108,21 @@ const char* HandleKindName(int kind) {
   }
 
   std::string FieldEntry(const Operation& operation, const Field& field) {
+    std::vector<std::string> traits;
+    traits.reserve(field.traits.size());
+    for (const auto& [trait, rule] : field.traits) {
+      traits.push_back(StrCat("{", trait, ", ", RuleFunction(operation, rule), "}"));
+    }
     return StrCat(
         Substitute("{\"$0\", $1, $2, $3, $4, $5, $6, $7, $8, ", field.name, field.number,
                    Enumerator("Type", field.type), Enumerator("Role", CppRole(operation, field)),
-                   field.kind, field.setting, field.trait, field.unshaped, field.nullable),
-        Substitute("$0, $1, $2, $3, $4, $5}", RuleFunction(operation, field.size),
+                   field.kind, field.setting, field.depends_on, field.unshaped, field.nullable),
+        Substitute("$0, $1, $2, $3, $4, $5, $6, $7, $8, ", RuleFunction(operation, field.size),
                    RuleFunction(operation, field.on_device), RuleFunction(operation, field.filled),
                    WriteStruct(field.c_struct), field.creates,
-                   field.kind != 0 && api_.handle_kinds.at(field.kind).real_id));
+                   field.kind != 0 && api_.handle_kinds.at(field.kind).real_id, field.kept,
+                   field.partial, field.null_flag),
+        Substitute("$0, $1, $2}", field.key, field.address, Array("TraitSpec", traits)));
   }
 
   std::string BulkEntry(const Operation& operation) {

@@ -19,21 +19,23 @@ using absl::StrCat;
 using absl::Substitute;
 
 bool IsPlainNumber(const Operation& operation, int index) {
-  return operation.fields[index].role == Role::kNumber &&
+  return operation.fields[index].role == Role::kNumber && !operation.fields[index].address &&
          !(operation.bulk && operation.bulk->device == index);
 }
 
 std::string ParameterType(const Api& api, const Operation& operation, const Function& function,
                           int index) {
   const Field& field = operation.fields[index];
-  if (field.kind != 0) return api.handle_kinds.at(field.kind).java_class;
+  if (field.kind != 0) {
+    return StrCat(api.handle_kinds.at(field.kind).java_class, field.repeated ? "[]" : "");
+  }
   if (!field.c_struct.empty()) {
     return StrCat(JavaStructClass(api.libraries.at(operation.library), field.c_struct),
                   field.repeated ? "[]" : "");
   }
   if (field.type == Type::kBytes && field.role == Role::kInput) return "String";
   if (field.type == Type::kBytes && field.role == Role::kHostOut) return "String[]";
-  if (field.part.address) return "jcuda.Pointer";
+  if (field.address && !field.repeated) return "jcuda.Pointer";
   if (function.wide && function.java_long_result && operation.Overwrites(field)) return "long[]";
   const bool widened = field.type == Type::kSint64 && function.wide && !function.java_narrow;
   std::string number = widened ? "long" : JavaPrimitive(field.type);
@@ -110,7 +112,7 @@ std::string Method(const Api& api, const Operation& operation, const Function& f
   std::vector<std::string> parameters;
   if (!function.helper.empty()) parameters.emplace_back("String function");
   for (const size_t first : function.Parameters()) {
-    const auto& [parameter, field, c_struct] = function.arguments[first];
+    const auto& [parameter, field, c_struct, helper_only] = function.arguments[first];
     parameters.push_back(StrCat(c_struct.empty() ? ParameterType(api, operation, function, field)
                                                  : JavaStructClass(library, c_struct),
                                 " ", parameter));
@@ -122,7 +124,7 @@ std::string Method(const Api& api, const Operation& operation, const Function& f
   for (const auto& [field, value] : function.fixed) {
     if (value != 0) StrAppend(&body.steps, "\n        .number(", field, ", ", value, "L)");
   }
-  for (const auto& [parameter, field, c_struct] : function.arguments) {
+  for (const auto& [parameter, field, c_struct, helper_only] : function.arguments) {
     const bool part = !c_struct.empty();
     const std::string value = part ? AddPart(api, operation, function, field, body) : parameter;
     StrAppend(&body.steps, "\n        ",

@@ -23,7 +23,7 @@ constexpr std::array kTypes = {"INT32", "UINT32", "INT64",  "UINT64", "SINT64",
 constexpr std::array kRoles = {"NUMBER",   "USES",          "CREATES",   "DESTROYS", "CHANGES",
                                "SPANS",    "FREES",         "SCALAR",    "HOST_IN",  "UPLOAD",
                                "OUTPUT",   "HANDLE_OUTPUT", "ALLOCATES", "HOST_OUT", "DOWNLOAD",
-                               "RETURNED", "OVERWRITES",    "INPUT"};
+                               "RETURNED", "OVERWRITES",    "INPUT",     "USES_MANY"};
 
 class TableWriter {
  public:
@@ -76,6 +76,24 @@ $4}
       StrAppend(&cases, "        case ", i, " -> ", Expression(operation, field.*rule), ";\n");
     }
     return SwitchMethod(StrCat("long ", name, "(int field, RuleInputs in)"), cases);
+  }
+
+  std::string TraitsMethod(const Operation& operation) const {
+    std::vector<std::string> traits;
+    for (size_t i = 0; i < operation.fields.size(); ++i) {
+      for (const auto& [trait, rule] : operation.fields[i].traits) {
+        traits.push_back(
+            Substitute("new NewTrait($0, $1, $2)", i, trait, Expression(operation, rule)));
+      }
+    }
+    if (traits.empty()) return {};
+    return Substitute(R"(
+    @Override
+    protected java.util.List<NewTrait> newTraits(RuleInputs in) {
+      return java.util.List.of($0);
+    }
+)",
+                      absl::StrJoin(traits, ", "));
   }
 
   static std::string OverwrittenMethod(const Operation& operation) {
@@ -181,13 +199,15 @@ $3    }
     const Field& field = operation.fields[index];
     // A copy's device address has no role of its own in the protos.
     const bool copied = operation.bulk && static_cast<size_t>(operation.bulk->device) == index;
-    return Substitute("\n          new Field($0, Type.$1, Role.$2, $3, $4, $5, $6, $7, $8, $9)",
-                      field.number, kTypes.at(static_cast<size_t>(field.type)),
-                      kRoles.at(static_cast<size_t>(copied ? Role::kSpans : field.role)),
-                      field.kind, field.setting, field.trait, field.unshaped, field.selects_device,
-                      field.nullable || !field.part.parameter.empty() ||
-                          (field.role == Role::kUses && field.kind == wire::kStreamKind),
-                      field.c_struct.empty() ? "null" : StructCodec(field.c_struct));
+    return Substitute(
+        "\n          new Field($0, Type.$1, Role.$2, $3, $4, $5, $6, $7, $8, $9)", field.number,
+        kTypes.at(static_cast<size_t>(field.type)),
+        kRoles.at(static_cast<size_t>(copied ? Role::kSpans : field.role)), field.kind,
+        field.setting, field.depends_on, field.unshaped, field.selects_device,
+        field.nullable || !field.part.parameter.empty() ||
+            (field.role == Role::kUses && field.kind == wire::kStreamKind),
+        Substitute("$0, $1, $2, $3, $4", field.partial, field.null_flag, field.key, field.address,
+                   field.c_struct.empty() ? "null" : StructCodec(field.c_struct)));
   }
 
   std::string OperationClass(const Operation& operation) {
@@ -208,7 +228,7 @@ $6$7$8$9  }
                       !operation.bulk && !operation.checks_bounds, operation.request_fields, fields,
                       RuleMethod(operation, "size", &Field::size),
                       RuleMethod(operation, "onDevice", &Field::on_device), CopyMethods(operation),
-                      OverwrittenMethod(operation));
+                      OverwrittenMethod(operation) + TraitsMethod(operation));
   }
 
   const Api& api_;

@@ -47,7 +47,6 @@ struct Part {
   std::string member;  // The path after the parameter.
   std::string java_member;
   Rule when;
-  bool address = false;
 };
 
 struct Field {
@@ -58,7 +57,14 @@ struct Field {
   bool repeated = false;
   int kind = 0;     // A key of Api::handle_kinds.
   int setting = 0;  // Indexes Api::settings.
-  int trait = -1;   // Indexes Api::traits.
+  int depends_on = -1;
+  std::map<int, Rule> traits;  // With Role::kChanges. The keys index Api::traits.
+  bool kept = false;
+  bool partial = false;
+  // These two index Operation::fields.
+  int null_flag = -1;
+  int key = -1;
+  bool address = false;
   bool unshaped = false;
   bool selects_device = false;
   bool nullable = false;
@@ -97,6 +103,7 @@ struct Argument {
   std::string name;           // The parameter's, as C and JCuda spell it.
   int field = 0;              // Indexes Operation::fields.
   std::string c_struct = {};  // With a part: the parameter's type.
+  bool helper_only = false;
 };
 
 struct Function {

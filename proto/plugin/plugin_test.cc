@@ -97,6 +97,18 @@ TEST(Plugin, RefusesToPipelineAnOperationWithResults) {
               HasSubstr("cannot be pipelined"));
 }
 
+TEST(Plugin, GivesAChangedHandleItsTraitsByRule) {
+  constexpr char kUses[] = "(uses) = HANDLE_KIND_BLAS";
+  const absl::StatusOr<Api> api =
+      ReadEdited(kUses, "(changes) = {kind: HANDLE_KIND_BLAS traits: 'size = n * 7'}");
+  ASSERT_TRUE(api.ok()) << api.status();
+  EXPECT_THAT(GenerateCppTables(*api).at("tables.cc"), HasSubstr("multiply(in.Number(3), 7L)"));
+  EXPECT_EQ(Problem(kUses, "(changes) = {kind: HANDLE_KIND_BLAS traits: 'size'}"),
+            "Swap: size is not `trait = rule`");
+  EXPECT_EQ(Problem("sint64 n = 4;", "sint64 n = 4 [(trait) = true];"),
+            "Swap: n is a trait, but the operation changes no handle");
+}
+
 TEST(Plugin, RefusesToOverwriteWhatIsNoScalar) {
   EXPECT_EQ(Problem("int32 status = 1;", "int32 status = 1; bytes x = 2 [(overwrites) = true];"),
             "Swap: x overwrites no scalar of the request");

@@ -143,9 +143,37 @@ class ApiReader {
 
     for (const pb::FieldDescriptor* field : fields) {
       operation.fields.push_back(ReadField(*field, field->containing_type() == &response));
+      if (const std::string& flag = field->options().GetExtension(v1::null_flag); !flag.empty()) {
+        operation.fields.back().null_flag = NeedField(operation, flag);
+        operation.fields.back().nullable = true;
+      }
     }
-    for (const pb::FieldDescriptor* field : fields) {
+    for (size_t i = 0; const pb::FieldDescriptor* field : fields) {
+      const std::string& key = field->options().GetExtension(v1::changes).key();
+      operation.fields[i++].key = key.empty() ? -1 : NeedField(operation, key);
       if (field->options().HasExtension(v1::bulk)) ReadBulk(*field, operation);
+      if (field->options().GetExtension(v1::trait)) ReadTraitField(*field, operation);
+    }
+  }
+
+  void ReadTraitField(const pb::FieldDescriptor& source, Operation& operation) {
+    const std::string name(source.name());
+    if (std::ranges::count(operation.fields, Role::kChanges, &Field::role) == 0) {
+      Fail(name + " is a trait, but the operation changes no handle");
+    }
+    for (Field& field : operation.fields) {
+      if (field.role == Role::kChanges) field.traits[Intern(api_.traits, name)] = ReadRule(name);
+    }
+  }
+
+  void ReadChange(const v1::Change& change, Field& field) {
+    field.setting = Intern(api_.settings, change.setting());
+    field.partial = change.partial();
+    if (!change.depends_on().empty()) field.depends_on = Intern(api_.settings, change.depends_on());
+    for (const std::string& text : change.traits()) {
+      const size_t sign = text.find(" = ");
+      if (sign == std::string::npos) return Fail(absl::StrCat(text, " is not `trait = rule`"));
+      field.traits[Intern(api_.traits, text.substr(0, sign))] = ReadRule(text.substr(sign + 3));
     }
   }
 
@@ -173,7 +201,9 @@ class ApiReader {
     field.unshaped = options.GetExtension(v1::unshaped);
     field.selects_device = options.GetExtension(v1::selects_device);
     field.nullable = options.GetExtension(v1::nullable);
-    if (options.GetExtension(v1::trait)) field.trait = Intern(api_.traits, field.name);
+    field.address = options.GetExtension(v1::address) || options.GetExtension(v1::part).address();
+    field.kept = options.GetExtension(v1::kept) ||
+                 (!in_response && options.GetExtension(v1::uses) == v1::HANDLE_KIND_STREAM);
     field.c_struct = ReadStruct(descriptor);
     field.role = in_response ? ReadResponseRole(options, field) : ReadRequestRole(options, field);
     if (!in_response && descriptor.type() == pb::FieldDescriptor::TYPE_STRING)
@@ -191,8 +221,7 @@ class ApiReader {
     return {.parameter = part.path().substr(0, dot),
             .member = member,
             .java_member = part.java_member().empty() ? member : part.java_member(),
-            .when = ReadRule(part.when()),
-            .address = part.address()};
+            .when = ReadRule(part.when())};
   }
 
   // Takes the handle kind, or the size rule, that an option gives. False if it is absent.
@@ -207,11 +236,13 @@ class ApiReader {
   }
 
   Role ReadRequestRole(const pb::FieldOptions& options, Field& field) {
-    if (TakeKind(options.GetExtension(v1::uses), field)) return Role::kUses;
+    if (TakeKind(options.GetExtension(v1::uses), field)) {
+      return TakeSize(options.GetExtension(v1::host_in), field) ? Role::kUsesMany : Role::kUses;
+    }
     if (TakeKind(options.GetExtension(v1::creates), field)) return Role::kCreates;
     if (TakeKind(options.GetExtension(v1::destroys), field)) return Role::kDestroys;
     if (TakeKind(options.GetExtension(v1::changes).kind(), field)) {
-      field.setting = Intern(api_.settings, options.GetExtension(v1::changes).setting());
+      ReadChange(options.GetExtension(v1::changes), field);
       return Role::kChanges;
     }
     if (TakeSize(options.GetExtension(v1::spans), field)) return Role::kSpans;
@@ -302,6 +333,11 @@ class ApiReader {
     for (const std::string& name :
          SplitList(family.arguments().empty() ? options.arguments() : family.arguments())) {
       ReadParameter(SplitList(name, ' '), operation, base);
+    }
+    for (const std::string& name : SplitList(family.helper_arguments())) {
+      if (base.helper.empty()) Fail("only a helper can have helper_arguments");
+      base.arguments.push_back(
+          {.name = name, .field = NeedField(operation, name), .helper_only = true});
     }
     for (const std::string& assignment : SplitList(family.fixed())) {
       const std::vector<std::string> sides = SplitList(assignment, '=');

@@ -1,6 +1,6 @@
 // Passes the arguments of any C function as 64-bit slots, so that one piece of code can serve all
 // of them. A slot holds an integer extended by its sign, an address, or the bits of a float or
-// double.
+// double. A struct of four bytes counts as an integer.
 
 #ifndef GPUWIRE_PROTO_WIRE_C_FUNCTION_H_
 #define GPUWIRE_PROTO_WIRE_C_FUNCTION_H_
@@ -20,7 +20,7 @@ uint64_t ToSlot(T value) {
     return std::bit_cast<uint32_t>(value);
   } else if constexpr (std::is_pointer_v<T> || std::is_same_v<T, double>) {
     return std::bit_cast<uint64_t>(value);
-  } else if constexpr (std::is_enum_v<T>) {
+  } else if constexpr (std::is_enum_v<T> || std::is_class_v<T>) {
     return ToSlot(std::bit_cast<int32_t>(value));  // Programs pass numbers that are in no enum.
   } else {
     return static_cast<uint64_t>(value);
@@ -72,13 +72,16 @@ class CFunction<R(Parameters...)> {
 
  private:
   template <typename T>
+  static constexpr bool kIsWord = std::is_class_v<T> && requires { requires sizeof(T) == 4; };
+
+  template <typename T>
   static constexpr bool Is(char letter) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     if (letter == 'h') return std::is_scalar_v<T> && sizeof(T) == 8;
     if (letter == 's') return !std::is_scalar_v<std::remove_pointer_t<T>>;
     if constexpr (std::is_pointer_v<T>) {
       using Target = std::remove_pointer_t<T>;
-      if constexpr (std::is_scalar_v<Target>) {
+      if constexpr (std::is_scalar_v<Target> || kIsWord<Target>) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the target may be a pointer.
         if (letter == (sizeof(Target) == 4 ? '4' : '8')) return true;
       }
@@ -86,7 +89,7 @@ class CFunction<R(Parameters...)> {
     } else if constexpr (std::is_floating_point_v<T>) {
       return letter == (sizeof(T) == 4 ? 'f' : 'd');
     } else {
-      return std::is_scalar_v<T> && letter == (sizeof(T) == 4 ? 'i' : 'l');
+      return (std::is_scalar_v<T> || kIsWord<T>) && letter == (sizeof(T) == 4 ? 'i' : 'l');
     }
   }
 };

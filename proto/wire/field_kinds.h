@@ -10,7 +10,7 @@ namespace gpuwire::wire {
 
 // The plugin refuses protos that go past these.
 inline constexpr size_t kMaxFields = 48;  // In a request and its response together.
-inline constexpr size_t kMaxTraits = 8;
+inline constexpr size_t kMaxTraits = 16;
 
 inline constexpr size_t kMaxScalarBytes = 48;
 
@@ -55,6 +55,7 @@ enum class Role : uint8_t {
   kOverwrites,  // The new bytes of the request's scalar of the same name.
   // In requests again.
   kInput,  // One struct or string.
+  kUsesMany,
 };
 
 constexpr uint32_t RoleBit(Role role) { return 1U << static_cast<int>(role); }

@@ -25,6 +25,17 @@ int OperationSpec::BadRangeStatus() const {
                                                      : library->Status(Failure::kInvalidValue);
 }
 
+absl::InlinedVector<NewTrait, 4> NewTraits(const OperationSpec& operation,
+                                           const RuleInputs& inputs) {
+  absl::InlinedVector<NewTrait, 4> traits;
+  for (int i = 0; i < static_cast<int>(operation.request_fields); ++i) {
+    for (const TraitSpec& spec : operation.fields[i].traits) {
+      traits.push_back({i, spec.trait, spec.value(inputs)});
+    }
+  }
+  return traits;
+}
+
 const OperationSpec* FindOperation(uint32_t id) {
   static const auto& by_id = *[] {
     auto* table = new std::vector<const OperationSpec*>(Operations().back().id + 1);

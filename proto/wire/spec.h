@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include "absl/container/inlined_vector.h"
 #include "proto/wire/field_kinds.h"
 
 namespace gpuwire::wire {
@@ -64,6 +65,11 @@ struct StructSpec {
   std::span<const MemberSpec> members;
 };
 
+struct TraitSpec {
+  int trait;
+  Rule value;
+};
+
 // proto/gpuwire/v1/options.proto explains the members.
 struct FieldSpec {
   const char* name;
@@ -72,7 +78,7 @@ struct FieldSpec {
   Role role;
   int kind = 0;     // A HandleKind.
   int setting = 0;  // With Role::kChanges.
-  int trait = -1;
+  int depends_on = -1;
   bool unshaped = false;
 
   bool nullable = false;
@@ -83,7 +89,14 @@ struct FieldSpec {
   const StructSpec* c_struct = nullptr;
   bool creates = false;  // With Role::kHandleOutput.
   bool real_id = false;
-  WireType wire_type = WireTypeOf(type, role == Role::kHostIn || role == Role::kHostOut);
+  bool kept = false;
+  bool partial = false;
+  int null_flag = -1;
+  int key = -1;
+  bool address = false;
+  std::span<const TraitSpec> traits = {};  // With Role::kChanges.
+  WireType wire_type =
+      WireTypeOf(type, role == Role::kHostIn || role == Role::kHostOut || role == Role::kUsesMany);
 };
 
 struct BulkSpec {
@@ -158,6 +171,17 @@ struct OperationSpec {
   uint32_t roles = 0;
   int device_selector = -1;  // The field that `selects_device`.
 };
+
+// A trait's new value, for the handle of a field that the call changes.
+struct NewTrait {
+  int field;
+  int trait;
+  int64_t value;
+};
+
+// All are worked out before any is stored, since a rule may name a handle that the call changes.
+absl::InlinedVector<NewTrait, 4> NewTraits(const OperationSpec& operation,
+                                           const RuleInputs& inputs);
 
 struct FixedField {
   int field;

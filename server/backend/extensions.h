@@ -14,6 +14,10 @@ const char* gpuwireTakeFailureReason();
 // same name. Called once, before any of them; `find` gives the backend's own function, or null.
 void gpuwireStartOverlay(void* (*find)(const char* name));
 
+// cuDNN 8's performance objects, one at a time.
+int gpuwireCreatePerformance(struct cudnnAlgorithmPerformanceStruct** performance);
+int gpuwireDestroyPerformance(struct cudnnAlgorithmPerformanceStruct* performance);
+
 }  // extern "C"
 
 #endif  // GPUWIRE_SERVER_BACKEND_EXTENSIONS_H_

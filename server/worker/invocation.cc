@@ -8,6 +8,7 @@
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/rows.h"
+#include "proto/wire/saturating.h"
 #include "server/worker/calls.h"
 
 namespace gpuwire::worker {
@@ -84,19 +85,41 @@ Outcome Invocation::FindHandles() {
       return Refuse(Failure::kInvalidValue,
                     StrCat(field.name, ": the id ", id, " is reserved or in use"));
     }
-    if (!wire::NamesLiveHandle(field.role) || wire::IsPredefinedHandle(field.kind, id)) continue;
-    objects_[i] = session_.objects.Find(field.real_id ? TableId(field.kind, id) : id);
-    if (objects_[i] != nullptr && objects_[i]->kind == field.kind) {
-      AddHold(objects_[i].get(), field.role == Role::kChanges);
-      continue;
-    }
-    // To CUDA, a texture or a surface is a number.
-    return Refuse(field.real_id ? Failure::kInvalidValue : Failure::kInvalidHandle,
-                  StrCat(field.name, " (0x", absl::Hex(id), ") is not a live ",
-                         wire::HandleKindName(field.kind), " handle: ",
-                         objects_[i] == nullptr
-                             ? "it was destroyed, or never created in this session"
-                             : StrCat("its kind is ", wire::HandleKindName(objects_[i]->kind))));
+    if (field.role == Role::kCreates) continue;
+    Outcome outcome = field.role == Role::kUsesMany ? FindElements(static_cast<int>(i))
+                                                    : FindHandle(field, id, objects_[i]);
+    if (!outcome.ok()) return outcome;
+  }
+  return {};
+}
+
+Outcome Invocation::FindHandle(const FieldSpec& field, uint64_t id,
+                               std::shared_ptr<Object>& object) {
+  if (wire::IsPredefinedHandle(field.kind, id)) return {};
+  object = session_.objects.Find(field.real_id ? TableId(field.kind, id) : id);
+  if (object != nullptr && object->kind == field.kind) {
+    AddHold(object.get(), field.role == Role::kChanges);
+    return {};
+  }
+  // To CUDA, a texture or a surface is a number.
+  return Refuse(
+      field.real_id ? Failure::kInvalidValue : Failure::kInvalidHandle,
+      StrCat(field.name, " (0x", absl::Hex(id), ") is not a live ",
+             wire::HandleKindName(field.kind), " handle: ",
+             object == nullptr ? "it was destroyed, or never created in this session"
+                               : StrCat("its kind is ", wire::HandleKindName(object->kind))));
+}
+
+Outcome Invocation::FindElements(int i) {
+  const FieldSpec& field = operation_.fields[i];
+  const uint64_t count = wire::EvaluateSize(field.size, *this);
+  std::vector<uint64_t> ids(std::min<uint64_t>(count, values_[i].bytes.size()));
+  if (wire::UnpackArray(values_[i].bytes, field.type, ids.data(), ids.size()) != count) {
+    return Refuse(Failure::kInvalidValue, StrCat(field.name, " must have ", count, " elements"));
+  }
+  for (const uint64_t id : ids) {
+    Outcome outcome = FindHandle(field, id, elements_.emplace_back(i, nullptr).second);
+    if (!outcome.ok()) return outcome;
   }
   return {};
 }
@@ -148,7 +171,7 @@ Outcome Invocation::CheckScalars() {
     if (value.bytes.size() > wire::kMaxScalarBytes) {
       return Refuse(Failure::kNotSupported, StrCat(field.name, " is too large for a scalar"));
     }
-    if (!value.bytes.empty() || value.number != 0) continue;
+    if (!value.bytes.empty() || value.number != 0 || field.nullable) continue;
     // Some functions crash on a null scalar, but all accept one when they have nothing to do. One
     // that gives a result always has something to do.
     for (size_t j = 0; j < operation_.fields.size(); ++j) {
@@ -170,8 +193,9 @@ Outcome Invocation::CheckOperands() {
     const FieldSpec& field = operation_.fields[i];
     if (field.role != Role::kSpans && (field.role != Role::kScalar || !on_device(field))) continue;
     const uint64_t address = values_[i].number;
-    const uint64_t extent = extents_.emplace_back(Extent(static_cast<int>(i)));
-    if (extent == 0 || (address == 0 && !copies)) continue;
+    const uint64_t extent =
+        extents_.emplace_back(address == 0 && !copies ? 0 : Extent(static_cast<int>(i)));
+    if (extent == 0) continue;
     if (!strict && !session_.memory.IsRetired(address, 1)) continue;
     if (leases_.emplace_back(session_.memory.Find(address, extent))) continue;
     return {operation_.BadRangeStatus(),
@@ -193,6 +217,22 @@ const char* Invocation::name() const {
 void* Invocation::native(int field) const {
   return objects_[field] != nullptr ? objects_[field]->native
                                     : wire::FromSlot<void*>(values_[field].number);
+}
+
+std::vector<std::shared_ptr<Object>> Invocation::objects(int field) const {
+  std::vector<std::shared_ptr<Object>> objects;
+  for (const auto& [array, object] : elements_) {
+    if (array == field) objects.push_back(object);
+  }
+  return objects;
+}
+
+std::vector<void*> Invocation::natives(int field) const {
+  std::vector<void*> natives;
+  for (const std::shared_ptr<Object>& object : objects(field)) {
+    natives.push_back(object == nullptr ? nullptr : object->native);
+  }
+  return natives;
 }
 
 bool Invocation::Unpack(std::string_view field, void* array, size_t count) const {
@@ -231,13 +271,19 @@ int64_t Invocation::Query(const char* function, int field) const {
   thread_local absl::flat_hash_map<const void*, void*> known;
   void*& query = known[function];
   if (query == nullptr) query = session_.backend.Find(function);
-  size_t size = 0;
-  if (query == nullptr || objects_[field] == nullptr) return 0;
-  if (reinterpret_cast<int (*)(void*, size_t*)>(query)(native(field), &size) == 0) {
-    return wire::RuleNumber(wire::Type::kUint64, size);
-  }
-  session_.backend.TakeFailureReason();
-  return 0;
+  const auto ask = [&](void* handle) -> int64_t {
+    size_t size = 0;
+    if (query == nullptr || handle == nullptr) return 0;
+    if (reinterpret_cast<int (*)(void*, size_t*)>(query)(handle, &size) == 0) {
+      return wire::RuleNumber(wire::Type::kUint64, size);
+    }
+    session_.backend.TakeFailureReason();
+    return 0;
+  };
+  if (objects_[field] != nullptr) return ask(native(field));
+  int64_t sum = 0;
+  for (void* handle : natives(field)) sum = wire::add(sum, ask(handle));
+  return sum;
 }
 
 }  // namespace gpuwire::worker

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/fixed_array.h"
@@ -82,6 +83,9 @@ class Invocation final : public wire::RuleInputs {
   // The object behind a handle field. Null for a predefined handle.
   const std::shared_ptr<Object>& object(int field) const { return objects_[field]; }
   void* native(int field) const;
+  // The same two for an array of handles.
+  std::vector<std::shared_ptr<Object>> objects(int field) const;
+  std::vector<void*> natives(int field) const;
   cudaStream_t stream() const {
     return static_cast<cudaStream_t>(native(operation_.Find("stream")));
   }
@@ -110,6 +114,8 @@ class Invocation final : public wire::RuleInputs {
 
   Outcome SelectFunction();
   Outcome FindHandles();
+  Outcome FindHandle(const wire::FieldSpec& field, uint64_t id, std::shared_ptr<Object>& object);
+  Outcome FindElements(int field);
   void AddHold(Object* object, bool exclusive);
   void Lock();
   Outcome CheckScalars();
@@ -122,6 +128,7 @@ class Invocation final : public wire::RuleInputs {
   size_t function_ = SIZE_MAX;
   absl::FixedArray<wire::Value, wire::kMaxFields> values_;
   absl::FixedArray<std::shared_ptr<Object>, wire::kMaxFields> objects_;
+  std::vector<std::pair<int, std::shared_ptr<Object>>> elements_;  // Of arrays, with their field.
   bool uses_per_thread_stream_ = false;
   absl::InlinedVector<Hold, 8> holds_;
   bool locked_ = false;
@@ -141,6 +148,10 @@ bool OnlyQueuesWork(const wire::OperationSpec& operation);
 // The three ways to run an operation are this, RunCopy and CallSpec::irregular.
 Outcome RunFunction(Invocation& invocation);
 Outcome RunCopy(Invocation& invocation);
+
+// For an irregular operation. `adjust` gets the C arguments, by field, just before the call. It may
+// replace them, or refuse the call.
+Outcome RunFunction(Invocation& invocation, absl::FunctionRef<Outcome(uint64_t* slots)> adjust);
 
 // Runs a copy that has an Envelope::mirror. `enqueue` puts all of it into `stream`, with pinned
 // memory laid out as `host_rows` for its host side.

@@ -48,7 +48,7 @@ struct Object {
   // not go stale. It guards the members below.
   std::shared_mutex mutex;
   std::array<int64_t, wire::kMaxTraits> traits = {};
-  std::map<int, Reference> references;  // By setting.
+  std::map<int, Reference> references;  // Each setting has keys of its own.
 };
 
 // The id in the table of an object whose kind has a `real_id`. It is far from any that clients

@@ -36,7 +36,7 @@ class FunctionCall {
         operation_(invocation.operation()),
         function_(session_.functions[invocation.function()]) {}
 
-  Outcome Run() {
+  Outcome Run(const absl::FunctionRef<Outcome(uint64_t*)>* adjust) {
     const std::span<const FieldSpec> fields = operation_.fields;
     const wire::Value* values = invocation_.values();
     for (int i = 0; i < static_cast<int>(fields.size()); ++i) {
@@ -45,6 +45,9 @@ class FunctionCall {
       slots_[i] = values[i].number;
       if ((RoleBit(fields[i].role) & kAsSent) != 0) continue;
       if (Outcome outcome = Bind(i); !outcome.ok()) return outcome;
+    }
+    if (adjust != nullptr) {
+      if (Outcome outcome = (*adjust)(slots_); !outcome.ok()) return outcome;
     }
     Outcome outcome = CallWithBookkeeping();
     if (!outcome.ok()) {
@@ -56,6 +59,7 @@ class FunctionCall {
     }
     if (BoundCall* bound = invocation_.envelope().bound) Save(*bound);
     if (OnlyQueuesWork(operation_)) return outcome;
+    if (operation_.Find(Role::kChanges) >= 0) RecordTraits();
     for (int i = 0; i < field_count(); ++i) Collect(i);
     for (int i = static_cast<int>(operation_.request_fields); i < field_count(); ++i) Respond(i);
     return outcome;
@@ -75,6 +79,12 @@ class FunctionCall {
       slots_[i] = value.number;
     } else if (field.role == Role::kScalar) {
       value.bytes.copy(cells_[i].bytes, sizeof(Cell));
+      if (field.nullable && value.bytes.empty()) slots_[i] = 0;
+    } else if ((field.role == Role::kHostIn && field.nullable && value.bytes.empty()) ||
+               (field.null_flag >= 0 && invocation_.value(field.null_flag).number != 0)) {
+      slots_[i] = 0;
+    } else if (field.role == Role::kUsesMany) {
+      slots_[i] = ToSlot(handles_.emplace_back(invocation_.natives(i)).data());
     } else if (field.role == Role::kInput) {
       return BindInput(i);
     } else if (field.role == Role::kHostIn || field.role == Role::kHostOut ||
@@ -182,7 +192,7 @@ class FunctionCall {
     if (field.role == Role::kCreates) {
       session_.objects.Insert(NewObject(i, number));
     } else if (field.role == Role::kChanges && invocation_.object(i) != nullptr) {
-      RecordChange(*invocation_.object(i), field.setting);
+      RecordReferences(*invocation_.object(i), field.setting);
     } else if (field.role == Role::kOutput || field.role == Role::kAllocates) {
       number = Stored(i);
     } else if (field.role == Role::kHandleOutput) {
@@ -216,13 +226,17 @@ class FunctionCall {
     return Stored(i);
   }
 
-  void RecordChange(Object& object, int setting) {
+  void RecordTraits() {
+    for (const auto& [field, trait, value] : wire::NewTraits(operation_, invocation_)) {
+      if (invocation_.object(field) != nullptr) invocation_.object(field)->traits[trait] = value;
+    }
+  }
+
+  void RecordReferences(Object& object, int setting) {
+    int key = setting * static_cast<int>(wire::kMaxFields);
     for (int i = 0; i < static_cast<int>(operation_.request_fields); ++i) {
-      const FieldSpec& field = operation_.fields[i];
-      if (field.trait >= 0) object.traits[field.trait] = invocation_.Number(i);
-      if (field.role == Role::kUses && field.kind == wire::kStreamKind) {
-        object.references[setting] = {invocation_.object(i), slots_[i] == wire::kPerThreadStream};
-      }
+      if (!operation_.fields[i].kept) continue;
+      object.references[key++] = {invocation_.object(i), slots_[i] == wire::kPerThreadStream};
     }
   }
 
@@ -276,6 +290,7 @@ class FunctionCall {
   uint64_t slots_[wire::kMaxFields];
   Cell cells_[wire::kMaxFields];
   std::vector<std::vector<char>> arrays_;
+  std::vector<std::vector<void*>> handles_;
   uint64_t result_ = 0;
 };
 
@@ -288,6 +303,10 @@ bool OnlyQueuesWork(const wire::OperationSpec& operation) {
          kCalls[operation.first_function].irregular == nullptr;
 }
 
-Outcome RunFunction(Invocation& invocation) { return FunctionCall(invocation).Run(); }
+Outcome RunFunction(Invocation& invocation) { return FunctionCall(invocation).Run(nullptr); }
+
+Outcome RunFunction(Invocation& invocation, absl::FunctionRef<Outcome(uint64_t*)> adjust) {
+  return FunctionCall(invocation).Run(&adjust);
+}
 
 }  // namespace gpuwire::worker

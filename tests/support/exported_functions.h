@@ -17,6 +17,8 @@
 #include <cublas.h>
 #define CUBLAS_V2_H_
 #include "common/cuda_api.h"
+// Those that cuDNN 9 has removed.
+#include "client-cpp/include/gpuwire/cudnn_legacy.h"
 
 // `::name` finds one of these only if no header declares it.
 namespace {

@@ -5,8 +5,10 @@ package io.gpuwire.internal;
  *
  * @param kind the HandleKind of a handle, else zero
  * @param setting which of the handle's settings the call replaces
- * @param trait which of the changed handle's traits this number becomes, or -1
+ * @param dependsOn the setting of the changed handle on which the status depends, or -1
  * @param nullable whether Java's null is legal in every library
+ * @param nullFlag the field of the request that tells whether this result is unwanted, or -1
+ * @param key the number field for each of whose values there is a setting, or -1
  * @param struct null unless the field mirrors a C struct
  */
 public record Field(
@@ -15,8 +17,12 @@ public record Field(
     Role role,
     int kind,
     int setting,
-    int trait,
+    int dependsOn,
     boolean unshaped,
     boolean selectsDevice,
     boolean nullable,
+    boolean partial,
+    int nullFlag,
+    int key,
+    boolean address,
     StructCodec struct) {}

@@ -9,7 +9,7 @@ final class Handle {
   private record Setting(int name, long serial) {}
 
   final int kind;
-  private final long creation;
+  final long creation;
 
   /** In the order in which they were made, since one may undo another. */
   private final List<Setting> settings;
@@ -36,6 +36,16 @@ final class Handle {
     long[] changed = Arrays.copyOf(traits, Math.max(traits.length, trait + 1));
     changed[trait] = value;
     return new Handle(kind, creation, settings, changed);
+  }
+
+  /** Zero if it has not been made. */
+  long setting(int name) {
+    for (Setting setting : settings) {
+      if (setting.name() == name) {
+        return setting.serial();
+      }
+    }
+    return 0;
   }
 
   Handle withSetting(int name, long serial) {

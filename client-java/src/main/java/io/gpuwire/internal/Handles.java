@@ -1,5 +1,6 @@
 package io.gpuwire.internal;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -8,6 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Handles {
   private static final int STREAM_KIND = 1;
   private static final long PER_THREAD_STREAM = 2;
+  private static final int MOST_FIELDS = 48;
 
   /** One counter serves all sessions, so a handle is unknown in any session but its own. */
   private static final AtomicLong nextId = new AtomicLong(4096);
@@ -35,6 +37,10 @@ final class Handles {
 
   /** Applies a call that has succeeded, or is taken to. {@code serial} stands for its shape. */
   void apply(Operation operation, long[] numbers, long serial) {
+    List<Operation.NewTrait> traits =
+        operation.indexOf(Role.CHANGES) < 0
+            ? List.of()
+            : operation.newTraits(new Inputs(operation, numbers));
     for (int i = 0; i < operation.requestFields; i++) {
       Field field = operation.fields[i];
       switch (field.role()) {
@@ -42,13 +48,13 @@ final class Handles {
         case DESTROYS ->
             live.computeIfPresent(
                 numbers[i], (id, handle) -> handle.kind == field.kind() ? null : handle);
-        case CHANGES ->
-            live.computeIfPresent(
-                numbers[i],
-                (id, handle) ->
-                    withTraits(handle.withSetting(field.setting(), serial), operation, numbers));
+        case CHANGES -> change(operation, numbers, i, serial);
         default -> {}
       }
+    }
+    for (Operation.NewTrait trait : traits) {
+      live.computeIfPresent(
+          numbers[trait.field()], (id, handle) -> handle.withTrait(trait.trait(), trait.value()));
     }
   }
 
@@ -59,22 +65,52 @@ final class Handles {
       if (field.role() == Role.CREATES) {
         live.remove(numbers[i]);
       } else if (field.role() == Role.CHANGES) {
-        live.computeIfPresent(
-            numbers[i],
-            (id, handle) ->
-                handle.kind == field.kind() ? handle.withSetting(field.setting(), serial) : handle);
+        change(operation, numbers, i, serial);
       }
     }
   }
 
-  private static Handle withTraits(Handle handle, Operation operation, long[] numbers) {
-    Handle changed = handle;
-    for (int i = 0; i < operation.requestFields; i++) {
-      int trait = operation.fields[i].trait();
-      if (trait >= 0) {
-        changed = changed.withTrait(trait, numbers[i]);
+  /** Two handles that one call writes differ, so the field is part of the setting. */
+  private void change(Operation operation, long[] numbers, int index, long serial) {
+    Field field = operation.fields[index];
+    long own = serial * MOST_FIELDS + index + 1;
+    int name = settingName(field, operation, numbers);
+    live.computeIfPresent(
+        numbers[index],
+        (id, handle) -> handle.kind == field.kind() ? handle.withSetting(name, own) : handle);
+  }
+
+  /** It includes the key, and if partial, which addresses are null and how long the arrays are. */
+  private static int settingName(Field field, Operation operation, long[] numbers) {
+    int form = field.key() >= 0 ? 1 + (int) numbers[field.key()] : field.partial() ? 1 : 0;
+    for (int i = 0; field.partial() && i < operation.requestFields; i++) {
+      if (operation.fields[i].role() == Role.SPANS) {
+        form = 2 * form + (numbers[i] == 0 ? 0 : 1);
+      } else if (operation.fields[i].role() == Role.HOST_IN) {
+        form = 11 * form + (int) numbers[i];
       }
     }
-    return changed;
+    return 256 * form + field.setting();
+  }
+
+  private final class Inputs implements RuleInputs {
+    private final Operation operation;
+    private final long[] numbers;
+
+    Inputs(Operation operation, long[] numbers) {
+      this.operation = operation;
+      this.numbers = numbers;
+    }
+
+    @Override
+    public long number(int field) {
+      return numbers[field];
+    }
+
+    @Override
+    public long trait(int field, int trait) {
+      Handle handle = find(numbers[field], operation.fields[field].kind());
+      return handle == null ? 0 : handle.trait(trait);
+    }
   }
 }

@@ -1,9 +1,13 @@
 package io.gpuwire.internal;
 
 import java.util.Arrays;
+import java.util.List;
 
 /** Describes an operation. The generator writes a subclass for each. Immutable. */
 public abstract class Operation {
+  /** A trait's new value, for the handle of a field that the call changes. */
+  public record NewTrait(int field, int trait, long value) {}
+
   final int id;
   final Mode mode;
 
@@ -51,6 +55,10 @@ public abstract class Operation {
   /** Not zero if a scalar's pointer is a device address. */
   protected long onDevice(int field, RuleInputs in) {
     return 0;
+  }
+
+  protected List<NewTrait> newTraits(RuleInputs in) {
+    return List.of();
   }
 
   /** The scalar whose new bytes a response's field holds. */

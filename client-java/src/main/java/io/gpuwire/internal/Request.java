@@ -52,10 +52,11 @@ final class Request implements RuleInputs {
         case SPANS, FREES -> writer.number(i, addAddress(i));
         case SCALAR -> addScalar(i);
         case HOST_IN -> addArray(i);
+        case USES_MANY -> addHandles(i, live);
         case INPUT -> addInput(i);
         case UPLOAD, DOWNLOAD -> addBulk(i, inlineBytes);
         case OVERWRITES -> addResult(call.operation.overwritten(i));
-        default -> Outputs.checkRoom(call, i);
+        default -> addOutput(i);
       }
     }
     this.shape = hasShape ? words.build() : null;
@@ -117,15 +118,36 @@ final class Request implements RuleInputs {
   private void addHandle(int field) {
     long id = number(field);
     writer.number(field, id);
-    Role role = fields[field].role();
-    if (role != Role.USES) {
-      hasShape &= role == Role.CREATES || handles[field] != null;
-    } else if (handles[field] != null) {
-      handles[field].addSettingsTo(words);
+    Field spec = fields[field];
+    if (spec.role() == Role.CREATES) {
+      return;
+    }
+    if (spec.role() == Role.USES || handles[field] == null) {
+      addUse(handles[field], id, spec.kind());
     } else {
-      hasShape &= Handles.isPredefined(id, fields[field].kind());
+      words.add(-1 - handles[field].setting(spec.dependsOn()));
+      words.add(spec.role() == Role.CHANGES ? handles[field].creation : 0);
+    }
+  }
+
+  private void addUse(Handle handle, long id, int kind) {
+    if (handle != null) {
+      handle.addSettingsTo(words);
+    } else {
+      hasShape &= Handles.isPredefined(id, kind);
       words.add(id);
     }
+  }
+
+  private void addHandles(int field, Handles live) throws Refusal {
+    Outputs.requireElements(call, field, size(field));
+    long[] ids = new long[(int) size(field)];
+    int kind = fields[field].kind();
+    for (int i = 0; i < ids.length; i++) {
+      ids[i] = PointerAccess.address(((NativePointerObject[]) call.objects[field])[i]);
+      addUse(live.find(ids[i], kind), ids[i], kind);
+    }
+    writer.packed(field, ids);
   }
 
   private long addAddress(int field) throws Refusal {
@@ -170,17 +192,32 @@ final class Request implements RuleInputs {
         : null;
   }
 
+  private void addOutput(int field) throws Refusal {
+    Outputs.checkRoom(call, field);
+    int flag = fields[field].nullFlag();
+    if (flag >= 0) {
+      call.numbers[flag] = call.objects[field] == null ? 1 : 0;
+      addNumber(flag);
+    }
+  }
+
   private void addResult(int scalar) throws Refusal {
     hasShape &= hostResult(scalar) == null; // Only a reply can bring it to the host.
   }
 
   private void addArray(int field) throws Refusal {
-    Outputs.requireElements(call, field, size(field));
-    long[] elements = new long[(int) size(field)];
+    long count = call.objects[field] == null && fields[field].nullable() ? 0 : size(field);
+    Outputs.requireElements(call, field, count);
+    call.numbers[field] = count;
+    long[] elements = new long[(int) count];
     words.add(elements.length);
     for (int i = 0; i < elements.length; i++) {
       elements[i] = fields[field].type().widen(NumberArrays.bits(call.objects[field], i));
-      words.add(elements[i]);
+      if (fields[field].address()) {
+        words.add(elements[i] == 0 ? 0 : Long.lowestOneBit(elements[i] | 256));
+      } else if (!fields[field].unshaped()) {
+        words.add(elements[i]);
+      }
     }
     writer.packed(field, elements);
   }

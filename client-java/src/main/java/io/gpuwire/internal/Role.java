@@ -22,5 +22,6 @@ public enum Role {
   RETURNED,
   OVERWRITES,
   // In requests again.
-  INPUT
+  INPUT,
+  USES_MANY
 }
