@@ -1,4 +1,5 @@
 add_subdirectory(backend/cpu)
+add_subdirectory(backend/cudnn8)
 
 add_library(gpuwire_log STATIC log.cc)
 target_link_libraries(gpuwire_log PRIVATE spdlog::spdlog)
@@ -21,7 +22,7 @@ add_executable(gpuwired ${gateway_sources})
 target_link_libraries(
   gpuwired PRIVATE gpuwire_gateway_options gpuwire_grpc gpuwire_log gpuwire_session_proto
                    gRPC::grpc++_reflection absl::flags absl::flags_parse absl::log_initialize)
-add_dependencies(gpuwired gpuwire-worker gpuwire_cpu)
+add_dependencies(gpuwired gpuwire-worker gpuwire_cpu gpuwire_cudnn8)
 
 add_executable(gpuwire admin/main.cc)
 target_link_libraries(gpuwire PRIVATE gpuwire_grpc gpuwire_session_proto absl::flags

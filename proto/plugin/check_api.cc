@@ -106,7 +106,7 @@ class OperationChecker {
                       [&](const std::string& name) {
                         const auto number = [&](Role role) {
                           return role == Role::kNumber ||
-                                 (role == Role::kUses && scope == Scope::kWorker) ||
+                                 (wire::NamesLiveHandle(role) && scope == Scope::kWorker) ||
                                  (role == Role::kOutput && scope == Scope::kAfterCall);
                         };
                         Require(has_role(name, number), "a rule takes " + name + " for a number");

@@ -10,6 +10,8 @@ add_executable(conformance_test ${sources})
 target_link_libraries(
   conformance_test PRIVATE gpuwire_cuda_headers gpuwire_recorder GTest::gtest_main Threads::Threads
                            ${NVIDIA_CUDART_LIBRARY} ${NVIDIA_CUBLAS_LIBRARY} ${NVIDIA_CUDNN_LIBRARY})
+# Behind NVIDIA's, it gives a native run the functions that cuDNN 9 has removed.
+target_link_libraries(conformance_test PRIVATE gpuwire_cudnn8)
 target_compile_options(conformance_test PRIVATE -O0)
 target_link_options(conformance_test PRIVATE LINKER:--enable-new-dtags)
 set_target_properties(conformance_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
