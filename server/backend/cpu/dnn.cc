@@ -3,8 +3,35 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
+#include <utility>
 
 namespace gpuwire::cpu::dnn {
+
+double ReadScalar(const cudnnTensorStruct& like, const void* scalar) {
+  const auto read = [&](auto value) -> double {
+    std::memcpy(&value, scalar, sizeof value);
+    return value;
+  };
+  return like.type == CUDNN_DATA_DOUBLE ? read(0.0) : read(0.0F);
+}
+
+Blend<double> ReadBlend(const cudnnTensorStruct& like, const void* alpha, const void* beta) {
+  return {ReadScalar(like, alpha), ReadScalar(like, beta)};
+}
+
+cudnnStatus_t Broadcast(const Layout& large, Layout& small) {
+  if (large.rank == 0 || small.rank != large.rank) {
+    return BadParam("a descriptor is unset, or the tensors differ in rank");
+  }
+  for (int i = 0; i < large.rank; ++i) {
+    if (small.dims[i] == 1) {
+      small.strides[i] = 0;
+    } else if (small.dims[i] != large.dims[i]) {
+      return BadParam("a dimension of the smaller tensor is neither 1 nor that of the other");
+    }
+  }
+  return CUDNN_STATUS_SUCCESS;
+}
 
 cudnnStatus_t CheckAlike(std::initializer_list<Tensor> tensors, cudnnStatus_t difference) {
   const Tensor& first = *tensors.begin();
@@ -43,6 +70,13 @@ cudnnStatus_t CheckOperands(std::initializer_list<Tensor> tensors) {
     }
   }
   return CUDNN_STATUS_SUCCESS;
+}
+
+cudnnStatus_t Launch(const cudnnContext& context, std::initializer_list<Tensor> operands,
+                     std::function<void()> kernel) {
+  GPUWIRE_CPU_TRY(CheckOperands(operands));
+  return LaunchKernel(context.stream, std::move(kernel)) ? CUDNN_STATUS_SUCCESS
+                                                         : CUDNN_STATUS_EXECUTION_FAILED;
 }
 
 extern "C" {

@@ -5,21 +5,6 @@
 namespace gpuwire::cpu::dnn {
 namespace {
 
-// Gives `small` a stride of 0 wherever it has one element, so that it repeats over `large`.
-cudnnStatus_t Broadcast(const Layout& large, Layout& small) {
-  if (large.rank == 0 || small.rank != large.rank) {
-    return BadParam("a descriptor is unset, or the tensors differ in rank");
-  }
-  for (int i = 0; i < large.rank; ++i) {
-    if (small.dims[i] == 1) {
-      small.strides[i] = 0;
-    } else if (small.dims[i] != large.dims[i]) {
-      return BadParam("a dimension of the bias is neither 1 nor that of the other tensor");
-    }
-  }
-  return CUDNN_STATUS_SUCCESS;
-}
-
 template <typename T>
 void SumChannels(Blend<T> blend, const Tensor& dy, const Tensor& db) {
   Layout one_channel = dy;

@@ -1,35 +1,13 @@
 // cuDNN's convolutions and their queries. Every algorithm that cuDNN implements is accepted, and
 // all are computed the same way: deterministically, and without the caller's workspace.
 
+#include "server/backend/cpu/dnn_convolution.h"
+
 #include <algorithm>
 #include <climits>
-#include <vector>
-
-#include "server/backend/cpu/convolution.h"
 
 namespace gpuwire::cpu::dnn {
 namespace {
-
-// A call's descriptors, in the same order for all directions.
-struct Descriptors {
-  cudnnConvolutionDescriptor_t settings;
-  cudnnTensorDescriptor_t x;
-  cudnnFilterDescriptor_t w;
-  cudnnTensorDescriptor_t y;
-};
-
-int AlgorithmCount(Direction direction) {
-  if (direction == Direction::kForward) return CUDNN_CONVOLUTION_FWD_ALGO_COUNT;
-  if (direction == Direction::kBackwardData) return CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT;
-  return CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT;
-}
-
-bool IsImplemented(Direction direction, int algorithm) {
-  return algorithm >= 0 && algorithm < AlgorithmCount(direction) &&
-         (direction != Direction::kForward || algorithm != CUDNN_CONVOLUTION_FWD_ALGO_DIRECT) &&
-         (direction != Direction::kBackwardFilter ||
-          algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD);
-}
 
 cudnnStatus_t CheckShapes(const Convolution& convolution, const cudnnFilterStruct& filter) {
   Dims expected{};
@@ -55,13 +33,12 @@ cudnnStatus_t AddFilter(const cudnnFilterStruct& filter, Convolution& convolutio
   if (convolution.x.type != type || filter.type != type || convolution.y.type != type) {
     return NotSupported("the tensors, the filter and the compute type are not all float or double");
   }
-  if (filter.rank != 4 && filter.rank != 5) return NotSupported("convolution is 2-D or 3-D only");
+  if (filter.rank > 5) return NotSupported("convolution has three spatial dimensions at most");
   GPUWIRE_CPU_TRY(CheckComputable({convolution.x, convolution.y}));
   if (Count(filter.rank, filter.dims) > INT_MAX) {
     return NotSupported("the filter has 2^31 elements or more");
   }
-  return cudnnSetTensorNdDescriptorEx(&convolution.w, filter.format, type, filter.rank,
-                                      filter.dims.data());
+  return AsTensor(filter, convolution.w);
 }
 
 // Runs body(convolution, whether it can be computed) if the descriptors go together.
@@ -75,25 +52,15 @@ cudnnStatus_t WithShapes(cudnnHandle_t handle, const Descriptors& given, const B
   });
 }
 
-// Runs body(convolution) if the algorithm can compute it.
-template <typename Body>
-cudnnStatus_t WithAlgorithm(cudnnHandle_t handle, Direction direction, int algorithm,
-                            const Descriptors& given, const Body& body) {
-  return WithShapes(handle, given, [&](Convolution& convolution, cudnnStatus_t support) {
-    GPUWIRE_CPU_TRY(support);
-    if (!IsImplemented(direction, algorithm)) return NotSupported("cuDNN has no such algorithm");
-    return body(convolution);
-  });
-}
-
 cudnnStatus_t MaxCount(cudnnHandle_t handle, Direction direction, int* count) {
   return Given({handle}, [&] { return Answer<cudnnStatus_t>(count, AlgorithmCount(direction)); });
 }
 
 cudnnStatus_t WorkspaceSize(cudnnHandle_t handle, Direction direction, int algorithm,
                             const Descriptors& given, size_t* size) {
-  return WithAlgorithm(handle, direction, algorithm, given,
-                       [&](const Convolution&) { return Answer<cudnnStatus_t>(size, 0); });
+  Convolution convolution;
+  GPUWIRE_CPU_TRY(Plan(handle, direction, algorithm, given, convolution));
+  return Answer<cudnnStatus_t>(size, 0);
 }
 
 template <typename Perf>
@@ -102,18 +69,33 @@ cudnnStatus_t ListAlgorithms(cudnnHandle_t handle, Direction direction, const De
   return WithShapes(handle, given, [&](const Convolution&, cudnnStatus_t support) {
     if (requested < 0) return BadParam("the requested count is negative");
     if (results == nullptr && requested > 0) return BadParam("the array for the results is null");
-    std::vector<Perf> all(AlgorithmCount(direction));
-    for (int algorithm = 0; Perf& perf : all) {
-      perf.status = IsImplemented(direction, algorithm) ? support : CUDNN_STATUS_NOT_SUPPORTED;
-      perf.algo = static_cast<decltype(perf.algo)>(algorithm++);
-      perf.time = -1;  // Not measured.
-      perf.determinism = CUDNN_DETERMINISTIC;
-    }
-    std::ranges::stable_sort(all, {}, &Perf::status);
-    const int count = std::min(requested, AlgorithmCount(direction));
-    std::copy_n(all.begin(), count, results);
+    const int count = Offer(direction, support, kNotMeasured, requested, results);
     if (returned != nullptr) *returned = count;
     return CUDNN_STATUS_SUCCESS;
+  });
+}
+
+}  // namespace
+
+int AlgorithmCount(Direction direction) {
+  if (direction == Direction::kForward) return CUDNN_CONVOLUTION_FWD_ALGO_COUNT;
+  if (direction == Direction::kBackwardData) return CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT;
+  return CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT;
+}
+
+bool IsImplemented(Direction direction, int algorithm) {
+  return algorithm >= 0 && algorithm < AlgorithmCount(direction) &&
+         (direction != Direction::kForward || algorithm != CUDNN_CONVOLUTION_FWD_ALGO_DIRECT) &&
+         (direction != Direction::kBackwardFilter ||
+          algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD);
+}
+
+cudnnStatus_t Plan(cudnnHandle_t handle, Direction direction, int algorithm,
+                   const Descriptors& given, Convolution& convolution) {
+  return WithShapes(handle, given, [&](const Convolution& checked, cudnnStatus_t support) {
+    GPUWIRE_CPU_TRY(support);
+    if (!IsImplemented(direction, algorithm)) return NotSupported("cuDNN has no such algorithm");
+    return Answer<cudnnStatus_t>(&convolution, checked);
   });
 }
 
@@ -121,17 +103,15 @@ cudnnStatus_t Compute(cudnnHandle_t handle, Direction direction, int algorithm,
                       const Descriptors& given, const void* alpha, const void* beta, const void* x,
                       const void* w, const void* y) {
   return Given({alpha, beta}, [&] {
-    return WithAlgorithm(handle, direction, algorithm, given, [&](Convolution& convolution) {
-      convolution.x.address = x;
-      convolution.w.address = w;
-      convolution.y.address = y;
-      return Launch(*handle, alpha, beta, {convolution.x, convolution.w, convolution.y},
-                    [=](auto blend) { Convolve(direction, convolution, blend); });
-    });
+    Convolution convolution;
+    GPUWIRE_CPU_TRY(Plan(handle, direction, algorithm, given, convolution));
+    convolution.x.address = x;
+    convolution.w.address = w;
+    convolution.y.address = y;
+    return Launch(*handle, alpha, beta, {convolution.x, convolution.w, convolution.y},
+                  [=](auto blend) { Convolve(direction, convolution, blend); });
   });
 }
-
-}  // namespace
 
 extern "C" {
 

@@ -120,6 +120,19 @@ cudnnStatus_t cudnnGetConvolutionMathType(cudnnConvolutionDescriptor_t desc,
   return GetMember(desc, &cudnnConvolutionStruct::math_type, type);
 }
 
+cudnnStatus_t cudnnSetConvolutionReorderType(cudnnConvolutionDescriptor_t desc,
+                                             cudnnReorderType_t type) {
+  return Given({desc}, [&] {
+    if (!IsUpTo(type, CUDNN_NO_REORDER)) return BadParam("unknown reorder type");
+    return Answer<cudnnStatus_t>(&desc->reorder_type, type);
+  });
+}
+
+cudnnStatus_t cudnnGetConvolutionReorderType(cudnnConvolutionDescriptor_t desc,
+                                             cudnnReorderType_t* type) {
+  return GetMember(desc, &cudnnConvolutionStruct::reorder_type, type);
+}
+
 cudnnStatus_t cudnnGetConvolutionNdForwardOutputDim(cudnnConvolutionDescriptor_t desc,
                                                     cudnnTensorDescriptor_t x,
                                                     cudnnFilterDescriptor_t filter, int requested,

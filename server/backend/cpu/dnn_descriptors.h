@@ -39,6 +39,7 @@ struct cudnnConvolutionStruct {
   cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
   int groups = 1;
   cudnnMathType_t math_type = CUDNN_DEFAULT_MATH;
+  cudnnReorderType_t reorder_type = CUDNN_DEFAULT_REORDER;
 };
 
 struct cudnnPoolingStruct {
@@ -55,6 +56,12 @@ struct cudnnActivationStruct {
   cudnnNanPropagation_t nan = CUDNN_NOT_PROPAGATE_NAN;
   double coefficient = 0;
   double swish_beta = 1;
+};
+
+struct cudnnDropoutStruct {
+  float probability = 0;
+  void* states = nullptr;  // Device memory, which may have been freed since.
+  uint64_t seed = 0;
 };
 
 namespace gpuwire::cpu::dnn {
@@ -117,6 +124,12 @@ template <typename... Outputs>
 void Spread(const Dims& dims, Outputs*... outputs) {
   const int* next = dims.data();
   ((*outputs = *next++), ...);
+}
+
+// Describes filters as a tensor, with the strides that their format implies.
+inline cudnnStatus_t AsTensor(const cudnnFilterStruct& filter, cudnnTensorStruct& tensor) {
+  return cudnnSetTensorNdDescriptorEx(&tensor, filter.format, filter.type, filter.rank,
+                                      filter.dims.data());
 }
 
 // The first `count` dimensions of the output for an input `x`. Refuses descriptors that do not go

@@ -4,28 +4,18 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
-#include <array>
-#include <cstdint>
-#include <random>
 #include <string>
-#include <vector>
 
-#include "common/cuda_api.h"
+#include "server/backend/cpu/dnn_trial.h"
 
 namespace gpuwire::cpu {
 namespace {
 
-// Calls a function of the trial's library, logs its status, and says whether it succeeded.
-#define GPUWIRE_CALL(function, ...) \
-  Succeeded(#function, Find<decltype(function)>(#function)(__VA_ARGS__))
-
-using Ints = std::array<int, CUDNN_DIM_MAX + 1>;
-
 // One library's answers to the calls that a seed stands for. Each descriptor is new and is read
 // only if its setter succeeded: after a failure cuDNN leaves it half changed.
-class Trial {
+class Trial : TrialBase {
  public:
-  Trial(void* library, unsigned seed) : library_(library), generator_(seed) {
+  Trial(void* library, unsigned seed) : TrialBase(library, seed) {
     GPUWIRE_CALL(cudnnCreateTensorDescriptor, &tensor_);
     GPUWIRE_CALL(cudnnCreateFilterDescriptor, &filter_);
     GPUWIRE_CALL(cudnnCreateConvolutionDescriptor, &convolution_);
@@ -123,6 +113,9 @@ class Trial {
                      DrawEnum<cudnnMathType_t>(CUDNN_FMA_MATH))) {
       Show(GPUWIRE_CALL(cudnnGetConvolutionMathType, convolution_, Out(0)));
     }
+    GPUWIRE_CALL(cudnnSetConvolutionReorderType, convolution_,
+                 DrawEnum<cudnnReorderType_t>(CUDNN_NO_REORDER));
+    Show(GPUWIRE_CALL(cudnnGetConvolutionReorderType, convolution_, Out(0)));
     if (!GPUWIRE_CALL(cudnnSetConvolutionGroupCount, convolution_, groups)) return false;
     if (rank == 2 && Draw(0, 1) == 0
             ? !GPUWIRE_CALL(cudnnSetConvolution2dDescriptor, convolution_, p[0], p[1], s[0], s[1],
@@ -168,27 +161,6 @@ class Trial {
     Show(GPUWIRE_CALL(cudnnGetActivationDescriptorSwishBeta, activation_, &real_));
   }
 
-  // A number from `low` to `high`, or now and then one of `odd`.
-  int Draw(int low, int high, const std::vector<int>& odd = {}) {
-    const int value = !odd.empty() && generator_() % 24 == 0
-                          ? odd[generator_() % odd.size()]
-                          : low + static_cast<int>(generator_() % (high - low + 1));
-    log_ += std::to_string(value) + " ";
-    return value;
-  }
-
-  Ints DrawAll(int low, int high, const std::vector<int>& odd) {
-    Ints values{};
-    for (int& value : values) value = Draw(low, high, odd);
-    log_ += "; ";
-    return values;
-  }
-
-  template <typename Enum>
-  Enum DrawEnum(int last) {
-    return static_cast<Enum>(Draw(0, last, {-1, last + 1}));
-  }
-
   // With fewer than three dimensions, cuDNN leaves NHWC's strides uninitialised. One of its setters
   // takes the vectorised format for a scalar type, with too small a size; the backend does not.
   cudnnTensorFormat_t DrawFormat(cudnnDataType_t type, int rank) {
@@ -197,64 +169,142 @@ class Trial {
     return static_cast<cudnnTensorFormat_t>(rank < 3 ? 0 : Draw(0, vector ? 2 : 1, {-1, 3}));
   }
 
-  // A place for an int or an enum.
-  struct Slot {
-    template <typename T>
-    operator T*() const {  // NOLINT(google-explicit-constructor)
-      static_assert(sizeof(T) == sizeof(int));
-      return reinterpret_cast<T*>(place);
-    }
-    int* place;
-  };
-  Slot Out(int index) { return {&scalars_[index]}; }
-
-  // Logs the results of a getter that succeeded, and resets their places.
-  void Show(bool succeeded) {
-    for (Ints* values : {&scalars_, &a_, &b_, &c_}) {
-      for (const int value : *values) log_ += succeeded ? std::to_string(value) + " " : "";
-      values->fill(-7);
-    }
-    log_ += std::to_string(size_) + " " + std::to_string(real_) + "\n";
-  }
-
-  template <typename Function>
-  Function* Find(const char* name) {
-    return reinterpret_cast<Function*>(dlsym(library_, name));
-  }
-
-  bool Succeeded(const char* name, cudnnStatus_t status) {
-    log_ += std::string(name) + " gave " + std::to_string(status) + "\n";
-    return status == CUDNN_STATUS_SUCCESS;
-  }
-
-  void* library_;
-  std::mt19937 generator_;
-  std::string log_;
   cudnnTensorDescriptor_t tensor_ = nullptr;
   cudnnFilterDescriptor_t filter_ = nullptr;
   cudnnConvolutionDescriptor_t convolution_ = nullptr;
   cudnnPoolingDescriptor_t pooling_ = nullptr;
   cudnnActivationDescriptor_t activation_ = nullptr;
-  Ints scalars_{}, a_{}, b_{}, c_{};
-  size_t size_ = 0;
-  double real_ = 0;
 };
 
-TEST(DnnDescriptors, AnswerAsNvidiasDo) {
+// The same for the descriptors of operations, and those that cuDNN derives from a tensor's.
+class OperationTrial : TrialBase {
+ public:
+  OperationTrial(void* library, unsigned seed) : TrialBase(library, seed) {}
+
+  std::string Run() {
+    Operation();
+    Reduction();
+    Lrn();
+    for (auto* tensor : {&x_, &first_, &second_}) GPUWIRE_CALL(cudnnCreateTensorDescriptor, tensor);
+    const int rank = Draw(3, 5, {2, 6});
+    const auto type =
+        static_cast<cudnnDataType_t>(Draw(0, CUDNN_DATA_INT32, {CUDNN_DATA_BFLOAT16}));
+    const auto format = static_cast<cudnnTensorFormat_t>(rank < 3 ? 0 : Draw(0, 1));
+    const Ints dims = DrawAll(1, 9, {24});
+    GPUWIRE_CALL(cudnnSetTensorNdDescriptorEx, x_, format, type, rank, dims.data());
+    Show(GPUWIRE_CALL(cudnnDropoutGetReserveSpaceSize, x_, &size_));
+    Normalization();
+    Transform(rank);
+    for (auto* tensor : {x_, first_, second_}) GPUWIRE_CALL(cudnnDestroyTensorDescriptor, tensor);
+    return log_;
+  }
+
+ private:
+  void Operation() {
+    cudnnOpTensorDescriptor_t desc = nullptr;
+    GPUWIRE_CALL(cudnnCreateOpTensorDescriptor, &desc);
+    if (GPUWIRE_CALL(cudnnSetOpTensorDescriptor, desc,
+                     DrawEnum<cudnnOpTensorOp_t>(CUDNN_OP_TENSOR_NOT),
+                     DrawEnum<cudnnDataType_t>(CUDNN_DATA_BFLOAT16),
+                     DrawEnum<cudnnNanPropagation_t>(CUDNN_PROPAGATE_NAN))) {
+      Show(GPUWIRE_CALL(cudnnGetOpTensorDescriptor, desc, Out(0), Out(1), Out(2)));
+    }
+    GPUWIRE_CALL(cudnnDestroyOpTensorDescriptor, desc);
+  }
+
+  void Reduction() {
+    cudnnReduceTensorDescriptor_t desc = nullptr;
+    GPUWIRE_CALL(cudnnCreateReduceTensorDescriptor, &desc);
+    if (GPUWIRE_CALL(cudnnSetReduceTensorDescriptor, desc,
+                     DrawEnum<cudnnReduceTensorOp_t>(CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS),
+                     DrawEnum<cudnnDataType_t>(CUDNN_DATA_INT8),
+                     DrawEnum<cudnnNanPropagation_t>(CUDNN_PROPAGATE_NAN),
+                     DrawEnum<cudnnReduceTensorIndices_t>(CUDNN_REDUCE_TENSOR_FLATTENED_INDICES),
+                     DrawEnum<cudnnIndicesType_t>(CUDNN_8BIT_INDICES))) {
+      Show(GPUWIRE_CALL(cudnnGetReduceTensorDescriptor, desc, Out(0), Out(1), Out(2), Out(3),
+                        Out(4)));
+    }
+    GPUWIRE_CALL(cudnnDestroyReduceTensorDescriptor, desc);
+  }
+
+  void Lrn() {
+    cudnnLRNDescriptor_t desc = nullptr;
+    GPUWIRE_CALL(cudnnCreateLRNDescriptor, &desc);
+    if (Draw(0, 3) == 0 || GPUWIRE_CALL(cudnnSetLRNDescriptor, desc, Draw(0, 17, {-1}),
+                                        Draw(-9, 9) / 4.0, Draw(0, 9) / 200.0, Draw(0, 9) / 2e5)) {
+      Show(GPUWIRE_CALL(cudnnGetLRNDescriptor, desc, Out(0), &real_, nullptr, nullptr));
+      Show(GPUWIRE_CALL(cudnnGetLRNDescriptor, desc, nullptr, nullptr, &real_, nullptr));
+      Show(GPUWIRE_CALL(cudnnGetLRNDescriptor, desc, nullptr, nullptr, nullptr, &real_));
+    }
+    GPUWIRE_CALL(cudnnDestroyLRNDescriptor, desc);
+  }
+
+  void Normalization() {
+    if (GPUWIRE_CALL(cudnnDeriveBNTensorDescriptor, first_, x_,
+                     DrawEnum<cudnnBatchNormMode_t>(CUDNN_BATCHNORM_SPATIAL_PERSISTENT)))
+      ShowTensor(first_);
+    if (GPUWIRE_CALL(cudnnDeriveNormTensorDescriptor, first_, second_, x_,
+                     DrawEnum<cudnnNormMode_t>(CUDNN_NORM_PER_CHANNEL), Draw(1, 1, {0, 2}))) {
+      ShowTensor(first_);
+      ShowTensor(second_);
+    }
+  }
+
+  // Set twice, because a setter keeps what it is not given.
+  void Transform(int rank) {
+    cudnnTensorTransformDescriptor_t desc = nullptr;
+    GPUWIRE_CALL(cudnnCreateTensorTransformDescriptor, &desc);
+    for (int i = 0; i < 2; ++i) {
+      const Ints before = DrawAll(0, 3, {-1});
+      const Ints after = DrawAll(0, 3, {-1});
+      const Ints folds = DrawAll(1, 3, {0});
+      const auto maybe = [&](const Ints& values) {
+        return Draw(0, 3) == 0 ? nullptr : values.data();
+      };
+      GPUWIRE_CALL(cudnnSetTensorTransformDescriptor, desc, Draw(rank, rank, {-1, 0, 1, 2, 8, 9}),
+                   static_cast<cudnnTensorFormat_t>(rank < 3 ? 0 : Draw(0, 1, {2, 3})),
+                   maybe(before), maybe(after), reinterpret_cast<const uint32_t*>(maybe(folds)),
+                   DrawEnum<cudnnFoldingDirection_t>(CUDNN_TRANSFORM_UNFOLD));
+    }
+    Show(GPUWIRE_CALL(cudnnGetTensorTransformDescriptor, desc, Draw(-1, 9), Out(0), a_.data(),
+                      b_.data(), reinterpret_cast<uint32_t*>(c_.data()), Out(1)));
+    if (GPUWIRE_CALL(cudnnInitTransformDest, desc, x_, first_, &size_)) ShowTensor(first_);
+    GPUWIRE_CALL(cudnnDestroyTensorTransformDescriptor, desc);
+  }
+
+  void ShowTensor(cudnnTensorDescriptor_t tensor) {
+    Show(GPUWIRE_CALL(cudnnGetTensorNdDescriptor, tensor, CUDNN_DIM_MAX, Out(0), Out(1), a_.data(),
+                      b_.data()));
+  }
+
+  cudnnTensorDescriptor_t x_ = nullptr, first_ = nullptr, second_ = nullptr;
+};
+
+// `milestone` is a line that shows that a trial has got far.
+template <typename Kind>
+void Compare(unsigned trials, const char* milestone) {
   void* const ours = dlopen(GPUWIRE_CPU_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   ASSERT_NE(ours, nullptr) << dlerror();
   void* const theirs = dlopen(GPUWIRE_CUDNN_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   ASSERT_NE(theirs, nullptr) << dlerror();
   int differences = 0;
-  int convolutions = 0;
-  for (unsigned seed = 0; seed < 10000 && differences < 10; ++seed) {
-    const std::string actual = Trial(ours, seed).Run();
-    const std::string expected = Trial(theirs, seed).Run();
+  int reached = 0;
+  for (unsigned seed = 0; seed < trials && differences < 10; ++seed) {
+    const std::string actual = Kind(ours, seed).Run();
+    const std::string expected = Kind(theirs, seed).Run();
     EXPECT_EQ(actual, expected) << "seed " << seed;
     differences += actual != expected;
-    convolutions += actual.find("cudnnGetConvolutionNdForwardOutputDim gave 0") != actual.npos;
+    reached += actual.find(milestone) != actual.npos;
   }
-  EXPECT_GT(convolutions, 500) << "too few trials get as far as a convolution's output";
+  EXPECT_GT(reached, 500) << "too few trials say: " << milestone;
+}
+
+TEST(DnnDescriptors, AnswerAsNvidiasDo) {
+  Compare<Trial>(10000, "cudnnGetConvolutionNdForwardOutputDim gave 0");
+}
+
+TEST(DnnDescriptors, OfOperationsAnswerAsNvidiasDo) {
+  Compare<OperationTrial>(5000, "cudnnInitTransformDest gave 0");
 }
 
 }  // namespace

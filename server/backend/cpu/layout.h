@@ -33,6 +33,25 @@ inline int64_t Count(int rank, const Dims& dims) {
   return count;
 }
 
+// The index of the element that comes at `place` when the last dimension runs fastest.
+inline Dims IndexAt(const Layout& layout, int place) {
+  Dims index{};
+  for (int i = layout.rank; i-- > 0; place /= layout.dims[i]) index[i] = place % layout.dims[i];
+  return index;
+}
+
+inline int64_t OffsetOf(const Layout& layout, const Dims& index) {
+  int64_t offset = 0;
+  for (int i = 0; i < layout.rank; ++i) offset += int64_t{index[i]} * layout.strides[i];
+  return offset;
+}
+
+// The part of `large` that goes with one element of `small`, whose dimensions are the same or 1.
+inline Layout PartFor(const Layout& small, Layout large) {
+  for (int i = 0; i < large.rank; ++i) large.dims[i] /= small.dims[i];
+  return large;
+}
+
 // Calls visit(offset in `first`, offsets in `others`...) for each index within the dimensions of
 // `first`, whose rank is at least 1. Of the others, only the strides count.
 template <typename Visit, typename... Others>
