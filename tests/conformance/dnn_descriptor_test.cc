@@ -8,8 +8,6 @@ namespace {
 using DnnHandle = DnnTest;
 using DnnDescriptors = DeviceTest;
 
-constexpr cudnnStatus_t kBad = CUDNN_STATUS_BAD_PARAM;
-constexpr cudnnStatus_t kUnsupported = CUDNN_STATUS_NOT_SUPPORTED;
 constexpr cudnnDataType_t kFloat = CUDNN_DATA_FLOAT;
 constexpr cudnnTensorFormat_t kNchw = CUDNN_TENSOR_NCHW;
 
@@ -21,15 +19,16 @@ TEST_F(DnnHandle, ReportsItsVersion) {
   EXPECT_EQ(parts[0], CUDNN_MAJOR);
   EXPECT_EQ(static_cast<int>(cudnnGetVersion()), parts[0] * 10000 + parts[1] * 100 + parts[2]);
   EXPECT_EQ(static_cast<int>(cudnnGetCudartVersion()) / 1000, CUDART_VERSION / 1000);
-  EXPECT_STATUS(cudnnGetProperty(Unknown<libraryPropertyType>(3), parts.data()), kBad);
+  EXPECT_STATUS(cudnnGetProperty(Unknown<libraryPropertyType>(3), parts.data()), kBadParam);
 }
 
 TEST_F(DnnHandle, KeepsItsStream) {
   cudaStream_t stream = nullptr;
   cudaStream_t reported = nullptr;
   EXPECT_OK(cudaStreamCreate(&stream));
-  EXPECT_AFTER_GOOD(cudnnSetStream(handle(), stream), cudnnSetStream(nullptr, stream), kBad);
-  EXPECT_AFTER_GOOD(cudnnGetStream(handle(), &reported), cudnnGetStream(nullptr, &reported), kBad);
+  EXPECT_AFTER_GOOD(cudnnSetStream(handle(), stream), cudnnSetStream(nullptr, stream), kBadParam);
+  EXPECT_AFTER_GOOD(cudnnGetStream(handle(), &reported), cudnnGetStream(nullptr, &reported),
+                    kBadParam);
   EXPECT_EQ(reported, stream);
   EXPECT_OK(cudnnSetStream(handle(), nullptr));
   EXPECT_OK(cudaStreamDestroy(stream));
@@ -42,8 +41,8 @@ TEST_F(DnnDescriptors, NullCanBeDestroyedButNotCreated) {
   EXPECT_OK(cudnnDestroyConvolutionDescriptor(nullptr));
   EXPECT_OK(cudnnDestroyPoolingDescriptor(nullptr));
   EXPECT_OK(cudnnDestroyActivationDescriptor(nullptr));
-  EXPECT_STATUS(cudnnCreate(nullptr), kBad);
-  EXPECT_STATUS(cudnnCreateTensorDescriptor(nullptr), kBad);
+  EXPECT_STATUS(cudnnCreate(nullptr), kBadParam);
+  EXPECT_STATUS(cudnnCreateTensorDescriptor(nullptr), kBadParam);
 }
 
 void ExpectTensor(cudnnTensorDescriptor_t desc, cudnnDataType_t type, const Dims& dims,
@@ -97,19 +96,20 @@ TEST_F(DnnDescriptors, TensorsRefuseBadSettings) {
   const auto set = [&](cudnnTensorFormat_t format, cudnnDataType_t type, int n) {
     return cudnnSetTensor4dDescriptor(desc, format, type, n, 16, 4, 5);
   };
-  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(kNchw, kFloat, 0), kBad);
-  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(kNchw, kFloat, 1 << 30), kUnsupported);
-  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(kNchw, Unknown<cudnnDataType_t>(), 2), kBad);
-  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(Unknown<cudnnTensorFormat_t>(), kFloat, 2), kBad);
-  EXPECT_STATUS(cudnnSetTensor4dDescriptor(nullptr, kNchw, kFloat, 2, 16, 4, 5), kBad);
+  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(kNchw, kFloat, 0), kBadParam);
+  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(kNchw, kFloat, 1 << 30), kNotSupported);
+  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(kNchw, Unknown<cudnnDataType_t>(), 2), kBadParam);
+  EXPECT_AFTER_GOOD(set(kNchw, kFloat, 2), set(Unknown<cudnnTensorFormat_t>(), kFloat, 2),
+                    kBadParam);
+  EXPECT_STATUS(cudnnSetTensor4dDescriptor(nullptr, kNchw, kFloat, 2, 16, 4, 5), kBadParam);
   const Dims ones(9, 1);
   const Dims dims(9, 2);
   const auto set_nd = [&](int rank, const Dims& strides) {
     return cudnnSetTensorNdDescriptor(desc, kFloat, rank, dims.data(), strides.data());
   };
-  EXPECT_AFTER_GOOD(set_nd(3, ones), set_nd(3, {1, 0, 1}), kBad);
-  EXPECT_AFTER_GOOD(set_nd(3, ones), set_nd(0, ones), kBad);
-  EXPECT_AFTER_GOOD(set_nd(8, ones), set_nd(9, ones), kUnsupported);
+  EXPECT_AFTER_GOOD(set_nd(3, ones), set_nd(3, {1, 0, 1}), kBadParam);
+  EXPECT_AFTER_GOOD(set_nd(3, ones), set_nd(0, ones), kBadParam);
+  EXPECT_AFTER_GOOD(set_nd(8, ones), set_nd(9, ones), kNotSupported);
 }
 
 TEST_F(DnnDescriptors, Filters) {
@@ -120,18 +120,19 @@ TEST_F(DnnDescriptors, Filters) {
   size_t bytes = 0;
   Dims v(4);
   EXPECT_AFTER_GOOD(cudnnSetFilter4dDescriptor(desc, kFloat, kNchw, 2, 3, 4, 5),
-                    cudnnSetFilter4dDescriptor(desc, kFloat, kNchw, 2, -3, 4, 5), kBad);
+                    cudnnSetFilter4dDescriptor(desc, kFloat, kNchw, 2, -3, 4, 5), kBadParam);
   EXPECT_OK(cudnnSetFilter4dDescriptor(desc, kFloat, CUDNN_TENSOR_NHWC, 2, 3, 4, 5));
   EXPECT_OK(cudnnGetFilter4dDescriptor(desc, &type, &format, v.data(), &v[1], &v[2], &v[3]));
   EXPECT_EQ((Dims{type, format}), (Dims{kFloat, CUDNN_TENSOR_NHWC}));
   EXPECT_EQ(v, (Dims{2, 3, 4, 5}));
 
   const Dims dims = {6, 5, 4, 3, 2};
-  EXPECT_STATUS(cudnnSetFilterNdDescriptor(desc, kFloat, kNchw, 2, dims.data()), kBad);
+  EXPECT_STATUS(cudnnSetFilterNdDescriptor(desc, kFloat, kNchw, 2, dims.data()), kBadParam);
   EXPECT_OK(cudnnSetFilterNdDescriptor(desc, CUDNN_DATA_DOUBLE, kNchw, 5, dims.data()));
   v.resize(5);
   EXPECT_AFTER_GOOD(cudnnGetFilterNdDescriptor(desc, 5, &type, &format, &rank, v.data()),
-                    cudnnGetFilterNdDescriptor(desc, 0, &type, &format, &rank, v.data()), kBad);
+                    cudnnGetFilterNdDescriptor(desc, 0, &type, &format, &rank, v.data()),
+                    kBadParam);
   EXPECT_OK(cudnnGetFilterSizeInBytes(desc, &bytes));
   EXPECT_EQ((Dims{type, format, rank}), (Dims{CUDNN_DATA_DOUBLE, kNchw, 5}));
   EXPECT_EQ(v, dims);
@@ -150,9 +151,9 @@ TEST_F(DnnDescriptors, Convolutions) {
     return cudnnSetConvolution2dDescriptor(desc, pad, 2, stride, 4, dilation, 6,
                                            CUDNN_CROSS_CORRELATION, kFloat);
   };
-  EXPECT_AFTER_GOOD(set(1, 3, 5), set(-1, 3, 5), kBad);
-  EXPECT_AFTER_GOOD(set(1, 3, 5), set(1, 0, 5), kBad);
-  EXPECT_AFTER_GOOD(set(1, 3, 5), set(1, 3, 0), kBad);
+  EXPECT_AFTER_GOOD(set(1, 3, 5), set(-1, 3, 5), kBadParam);
+  EXPECT_AFTER_GOOD(set(1, 3, 5), set(1, 0, 5), kBadParam);
+  EXPECT_AFTER_GOOD(set(1, 3, 5), set(1, 3, 0), kBadParam);
   EXPECT_OK(set(1, 3, 5));
   EXPECT_OK(cudnnGetConvolution2dDescriptor(desc, v.data(), &v[1], &v[2], &v[3], &v[4], &v[5],
                                             &mode, &type));
@@ -160,9 +161,9 @@ TEST_F(DnnDescriptors, Convolutions) {
   EXPECT_EQ((Dims{mode, type}), (Dims{CUDNN_CROSS_CORRELATION, kFloat}));
 
   EXPECT_AFTER_GOOD(cudnnSetConvolutionGroupCount(desc, 3), cudnnSetConvolutionGroupCount(desc, 0),
-                    kBad);
+                    kBadParam);
   EXPECT_AFTER_GOOD(cudnnSetConvolutionMathType(desc, CUDNN_FMA_MATH),
-                    cudnnSetConvolutionMathType(desc, Unknown<cudnnMathType_t>()), kBad);
+                    cudnnSetConvolutionMathType(desc, Unknown<cudnnMathType_t>()), kBadParam);
   EXPECT_OK(cudnnSetConvolutionGroupCount(desc, 3));
   EXPECT_OK(cudnnSetConvolutionMathType(desc, CUDNN_FMA_MATH));
   const Dims all = {0, 1, 2, 3, 4, 5, 6, 7, 8};
@@ -187,9 +188,9 @@ TEST_F(DnnDescriptors, Poolings) {
     return cudnnSetPooling2dDescriptor(desc, new_mode, CUDNN_PROPAGATE_NAN, window, 4, 1, 2, stride,
                                        6);
   };
-  EXPECT_AFTER_GOOD(set(mode, 3, 5), set(mode, 0, 5), kBad);
-  EXPECT_AFTER_GOOD(set(mode, 3, 5), set(mode, 3, 0), kBad);
-  EXPECT_AFTER_GOOD(set(mode, 3, 5), set(Unknown<cudnnPoolingMode_t>(), 3, 5), kBad);
+  EXPECT_AFTER_GOOD(set(mode, 3, 5), set(mode, 0, 5), kBadParam);
+  EXPECT_AFTER_GOOD(set(mode, 3, 5), set(mode, 3, 0), kBadParam);
+  EXPECT_AFTER_GOOD(set(mode, 3, 5), set(Unknown<cudnnPoolingMode_t>(), 3, 5), kBadParam);
   EXPECT_OK(set(CUDNN_POOLING_MAX_DETERMINISTIC, 3, 5));
   EXPECT_OK(
       cudnnGetPooling2dDescriptor(desc, &mode, &nan, v.data(), &v[1], &v[2], &v[3], &v[4], &v[5]));
@@ -213,7 +214,7 @@ TEST_F(DnnDescriptors, Activations) {
   double beta = 0;
   EXPECT_AFTER_GOOD(cudnnSetActivationDescriptor(desc, mode, nan, 0),
                     cudnnSetActivationDescriptor(desc, Unknown<cudnnActivationMode_t>(), nan, 0),
-                    kBad);
+                    kBadParam);
   EXPECT_OK(cudnnSetActivationDescriptor(desc, CUDNN_ACTIVATION_ELU, CUDNN_PROPAGATE_NAN, 0.1));
   EXPECT_OK(cudnnSetActivationDescriptorSwishBeta(desc, 0.3));
   EXPECT_OK(cudnnGetActivationDescriptor(desc, &mode, &nan, &coefficient));
@@ -234,8 +235,8 @@ TEST_F(DnnDescriptors, OutputSizesFollowEveryChange) {
   const auto pool = [&] {
     return cudnnGetPooling2dForwardOutputDim(pooling, x, v.data(), &v[1], &v[2], &v[3]);
   };
-  EXPECT_STATUS(convolve(), kBad);
-  EXPECT_STATUS(pool(), kBad);
+  EXPECT_STATUS(convolve(), kBadParam);
+  EXPECT_STATUS(pool(), kBadParam);
   EXPECT_OK(cudnnSetFilter4dDescriptor(w, kFloat, kNchw, 6, 4, 3, 2));
   EXPECT_OK(
       cudnnSetConvolution2dDescriptor(convolution, 1, 0, 2, 1, 1, 3, CUDNN_CONVOLUTION, kFloat));
@@ -249,10 +250,10 @@ TEST_F(DnnDescriptors, OutputSizesFollowEveryChange) {
     EXPECT_EQ(v, (Dims{2, 4, 4, width - 3}));
   }
   EXPECT_OK(cudnnSetConvolutionGroupCount(convolution, 2));
-  EXPECT_STATUS(convolve(), kBad);
+  EXPECT_STATUS(convolve(), kBadParam);
   EXPECT_OK(cudnnSetTensor4dDescriptor(x, kNchw, kFloat, 2, 8, 8, 3));
-  EXPECT_STATUS(convolve(), kBad);
-  EXPECT_STATUS(pool(), kBad);
+  EXPECT_STATUS(convolve(), kBadParam);
+  EXPECT_STATUS(pool(), kBadParam);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Bias, activation, softmax and pooling. Gradients are checked against finite differences.
+// Bias, activation, softmax, pooling and local normalisation. Gradients are checked against
+// finite differences.
 
 #include <cmath>
 #include <utility>
@@ -10,8 +11,6 @@ namespace {
 
 using DnnLayers = StorageTest;
 using DnnLayerArguments = DnnTest;
-
-constexpr cudnnStatus_t kBad = CUDNN_STATUS_BAD_PARAM;
 
 void CheckLayer(cudnnHandle_t handle, Storage storage, const Layer& layer, const Dims& x_dims,
                 const Dims& y_dims) {
@@ -75,6 +74,49 @@ TEST_P(DnnLayers, Pooling) {
   }
 }
 
+TEST_P(DnnLayers, Lrn) {
+  const LrnDescriptor desc;
+  for (const int width : {1, 3, 4, 9}) {
+    SCOPED_TRACE(width);
+    for (const Dims& dims : {Dims{2, 6, 2, 2}, Dims{1, 5, 2, 1, 2}}) {
+      CheckLayer(handle(), GetParam(), Lrn(desc, width, dims), dims, dims);
+    }
+  }
+}
+
+TEST_P(DnnLayers, DivisiveNormalization) {
+  SKIP_ON_CPU_BACKEND();
+  constexpr cudnnDivNormMode_t kMode = CUDNN_DIVNORM_PRECOMPUTED_MEANS;
+  const LrnDescriptor desc;
+  for (const Dims& dims : {Dims{2, 2, 4, 5}, Dims{1, 2, 2, 3, 3}}) {
+    Lrn(desc, 3, dims);
+    Factors factors(GetParam(), dims.size() == 4);
+    const Tensor x(GetParam(), dims), means(GetParam(), dims), dy(GetParam(), dims);
+    const Tensor temp(GetParam(), dims), temp2(GetParam(), dims);
+    const Tensor y = factors.Output(dims), dx = factors.Output(dims),
+                 d_means = factors.Output(dims);
+    const auto forward = [&](void* scratch) {
+      return cudnnDivisiveNormalizationForward(handle(), desc, kMode, factors.alpha(), x.desc(),
+                                               x.data(), means.data(), temp.data(), scratch,
+                                               factors.beta(), y.desc(), y.data());
+    };
+    const auto backward = [&](void* scratch) {
+      return cudnnDivisiveNormalizationBackward(
+          handle(), desc, kMode, factors.alpha(), x.desc(), x.data(), means.data(), dy.data(),
+          temp.data(), scratch, factors.beta(), dx.desc(), dx.data(), d_means.data());
+    };
+    EXPECT_OK(forward(temp2.data()));
+    EXPECT_STATUS(forward(nullptr), kBadParam);
+    EXPECT_OK(backward(temp2.data()));
+    EXPECT_STATUS(backward(nullptr), kBadParam);
+    const auto of_x = [&](const Values& v) { return NormalizeLocally(3, dims, v, means.values()); };
+    const auto of_means = [&](const Values& v) { return NormalizeLocally(3, dims, x.values(), v); };
+    EXPECT_TRUE(factors.Gave(y, of_x(x.values())));
+    EXPECT_TRUE(factors.Gave(dx, NumericGradient(of_x, x.values(), dy.values())));
+    EXPECT_TRUE(factors.Gave(d_means, NumericGradient(of_means, means.values(), dy.values())));
+  }
+}
+
 TEST_P(DnnLayers, Bias) {
   for (const bool mixes : {false, true}) {
     Factors factors(GetParam(), mixes);
@@ -132,30 +174,60 @@ TEST_F(DnnLayerArguments, AreRefusedWhenMissingOrMismatched) {
   };
   for (const Layer& layer : {relu, softmax, pool, Layer{{}, add, {}}}) {
     const BoundCall forward{call, layer.forward};
-    EXPECT_CHANGE_GIVES(forward, handle = nullptr, kBad);
-    EXPECT_CHANGE_GIVES(forward, alpha = nullptr, kBad);
-    EXPECT_CHANGE_GIVES(forward, x = nullptr, kBad);
-    EXPECT_CHANGE_GIVES(forward, x_desc = nullptr, kBad);
-    EXPECT_CHANGE_GIVES(forward, x_desc = unset, kBad);
-    EXPECT_CHANGE_GIVES(forward, y_desc = fewer_channels.desc(), kBad);
+    EXPECT_CHANGE_GIVES(forward, handle = nullptr, kBadParam);
+    EXPECT_CHANGE_GIVES(forward, alpha = nullptr, kBadParam);
+    EXPECT_CHANGE_GIVES(forward, x = nullptr, kBadParam);
+    EXPECT_CHANGE_GIVES(forward, x_desc = nullptr, kBadParam);
+    EXPECT_CHANGE_GIVES(forward, x_desc = unset, kBadParam);
+    EXPECT_CHANGE_GIVES(forward, y_desc = fewer_channels.desc(), kBadParam);
     if (!layer.backward) continue;
     const BoundCall backward{call, layer.backward};
-    EXPECT_CHANGE_GIVES(backward, dx = nullptr, kBad);
-    EXPECT_CHANGE_GIVES(backward, x_desc = nullptr, kBad);
+    EXPECT_CHANGE_GIVES(backward, dx = nullptr, kBadParam);
+    EXPECT_CHANGE_GIVES(backward, x_desc = nullptr, kBadParam);
   }
   EXPECT_AFTER_GOOD(
       softmax.forward(call),
       Softmax(Unknown<cudnnSoftmaxAlgorithm_t>(), CUDNN_SOFTMAX_MODE_CHANNEL, dims).forward(call),
-      kBad);
+      kBadParam);
   EXPECT_AFTER_GOOD(relu.forward(call),
-                    Activation(activation, CUDNN_ACTIVATION_IDENTITY).forward(call), kBad);
+                    Activation(activation, CUDNN_ACTIVATION_IDENTITY).forward(call), kBadParam);
 
   const Tensor db(kPlainFloats, {1, 3, 1, 1});
   const auto sum = [&](const Tensor& dy) {
     return cudnnConvolutionBackwardBias(handle(), call.alpha, dy.desc(), dy.data(), call.beta,
                                         db.desc(), db.data());
   };
-  EXPECT_AFTER_GOOD(sum(x), sum(fewer_channels), kBad);
+  EXPECT_AFTER_GOOD(sum(x), sum(fewer_channels), kBadParam);
+}
+
+TEST_F(DnnLayerArguments, OfLrnAreChecked) {
+  const Tensor x(kPlainFloats, {2, 3, 4, 4});
+  const Tensor y(kPlainFloats, x.dims());
+  const Tensor fewer_channels(kPlainFloats, {2, 2, 4, 4});
+  const LrnDescriptor desc;
+  EXPECT_AFTER_GOOD(cudnnSetLRNDescriptor(desc, 16, 1, 1, 1),
+                    cudnnSetLRNDescriptor(desc, 17, 1, 1, 1), kBadParam);
+  EXPECT_AFTER_GOOD(cudnnSetLRNDescriptor(desc, 3, 1, 1, 1),
+                    cudnnSetLRNDescriptor(desc, 3, 1, 1, 0), kBadParam);
+  EXPECT_OK(cudnnSetLRNDescriptor(desc, 7, 0.25, 0.5, 3));
+  unsigned width = 0;
+  Values settings(3);
+  EXPECT_OK(cudnnGetLRNDescriptor(desc, &width, nullptr, nullptr, nullptr));
+  EXPECT_OK(cudnnGetLRNDescriptor(desc, nullptr, settings.data(), &settings[1], &settings[2]));
+  EXPECT_STATUS(cudnnGetLRNDescriptor(nullptr, &width, nullptr, nullptr, nullptr), kBadParam);
+  EXPECT_EQ(width, 7U);
+  EXPECT_TRUE(Near(settings, {0.25, 0.5, 3}, 0));
+
+  Factors factors(kPlainFloats, false);
+  const LayerCall call{handle(), factors.alpha(), factors.beta(), x.desc(), y.desc(),
+                       x.data(), y.data(),        x.data(),       y.data()};
+  const Layer lrn = Lrn(desc, 3, x.dims());
+  const BoundCall forward{call, lrn.forward};
+  const BoundCall backward{call, lrn.backward};
+  EXPECT_CHANGE_GIVES(forward, x = nullptr, kBadParam);
+  EXPECT_CHANGE_GIVES(forward, y_desc = fewer_channels.desc(), kBadParam);
+  EXPECT_CHANGE_GIVES(backward, dy = nullptr, kBadParam);
+  EXPECT_CHANGE_GIVES(backward, y_desc = fewer_channels.desc(), kNotSupported);
 }
 
 TEST_F(DnnLayerArguments, MayShareMemoryAndHoldExtremeValues) {

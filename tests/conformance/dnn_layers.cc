@@ -8,6 +8,7 @@ namespace {
 
 constexpr double kCoefficient = 0.625;
 constexpr double kSwishBeta = 1.5;
+constexpr double kLrnAlpha = 1.25, kLrnBeta = 0.75, kLrnK = 0.5;
 
 double Activate(cudnnActivationMode_t mode, double x) {
   switch (mode) {
@@ -120,6 +121,43 @@ Layer Pooling(cudnnPoolingDescriptor_t desc, cudnnPoolingMode_t mode, const Pool
         return cudnnPoolingBackward(c.handle, desc, c.alpha, c.y_desc, c.y, c.y_desc, c.dy,
                                     c.x_desc, c.x, c.beta, c.x_desc, c.dx);
       }};
+}
+
+Values NormalizeLocally(int width, const Dims& dims, const Values& x, const Values& means) {
+  Dims window(dims.size(), means.empty() ? 1 : width);
+  window[0] = 1;
+  window[1] = means.empty() ? width : 1;
+  const std::vector<Dims> steps = Indices(window);
+  Values y;
+  for (const Dims& centre : Indices(dims)) {
+    double squares = 0;
+    for (Dims index : steps) {
+      bool inside = true;
+      for (size_t i = 0; i < dims.size(); ++i) {
+        index[i] += centre[i] - (window[i] - 1) / 2;
+        inside = inside && index[i] >= 0 && index[i] < dims[i];
+      }
+      if (inside)
+        squares += std::pow(x[Flat(index, dims)] - (means.empty() ? 0 : means[y.size()]), 2);
+    }
+    y.push_back(x[y.size()] / std::pow(kLrnK + kLrnAlpha * squares / Count(window), kLrnBeta));
+  }
+  return y;
+}
+
+Layer Lrn(cudnnLRNDescriptor_t desc, int width, const Dims& dims) {
+  constexpr cudnnLRNMode_t kMode = CUDNN_LRN_CROSS_CHANNEL_DIM1;
+  EXPECT_OK(cudnnSetLRNDescriptor(desc, width, kLrnAlpha, kLrnBeta, kLrnK));
+  return {[=](const Values& x) { return NormalizeLocally(width, dims, x); },
+          [=](const LayerCall& c) {
+            return cudnnLRNCrossChannelForward(c.handle, desc, kMode, c.alpha, c.x_desc, c.x,
+                                               c.beta, c.y_desc, c.y);
+          },
+          [=](const LayerCall& c) {
+            return cudnnLRNCrossChannelBackward(c.handle, desc, kMode, c.alpha, c.y_desc, c.y,
+                                                c.y_desc, c.dy, c.x_desc, c.x, c.beta, c.x_desc,
+                                                c.dx);
+          }};
 }
 
 }  // namespace gpuwire::conformance

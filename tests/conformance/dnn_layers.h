@@ -32,6 +32,11 @@ struct PoolingShape {
 Layer Activation(cudnnActivationDescriptor_t desc, cudnnActivationMode_t mode);
 Layer Softmax(cudnnSoftmaxAlgorithm_t algorithm, cudnnSoftmaxMode_t mode, const Dims& dims);
 Layer Pooling(cudnnPoolingDescriptor_t desc, cudnnPoolingMode_t mode, const PoolingShape& shape);
+Layer Lrn(cudnnLRNDescriptor_t desc, int width, const Dims& dims);
+
+// The reference of both local normalisations, with the settings that Lrn makes. Without `means`,
+// the window lies along the channels; with them, along the spatial dimensions.
+Values NormalizeLocally(int width, const Dims& dims, const Values& x, const Values& means = {});
 
 // Where each element of `large` falls in `small`, whose dimensions are the same or 1.
 Dims Collapse(const Dims& large, const Dims& small);

@@ -1,6 +1,7 @@
 #include "tests/conformance/dnn_support.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace gpuwire::conformance {
@@ -99,12 +100,20 @@ testing::AssertionResult Tensor::Holds(const Values& result, double alpha, doubl
               storage_.doubles ? 1e-8 : float_tolerance);
 }
 
+Values Tensor::Read() const {
+  const Values memory = array_.Read();
+  Values values;
+  for (const Dims& index : Indices(dims_)) values.push_back(memory[Offset(index)]);
+  return values;
+}
+
+int Tensor::Offset(const Dims& index) const {
+  return std::inner_product(index.begin(), index.end(), strides_.begin(), 0);
+}
+
 Values Tensor::Place(const Values& values, Values memory) const {
-  for (size_t place = 0; const Dims& index : Indices(dims_)) {
-    int at = 0;
-    for (size_t i = 0; i < index.size(); ++i) at += index[i] * strides_[i];
-    memory[at] = values[place++];
-  }
+  for (size_t place = 0; const Dims& index : Indices(dims_))
+    memory[Offset(index)] = values[place++];
   return memory;
 }
 

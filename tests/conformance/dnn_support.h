@@ -50,6 +50,14 @@ using PoolingDescriptor =
     Owned<cudnnPoolingDescriptor_t, cudnnCreatePoolingDescriptor, cudnnDestroyPoolingDescriptor>;
 using ActivationDescriptor = Owned<cudnnActivationDescriptor_t, cudnnCreateActivationDescriptor,
                                    cudnnDestroyActivationDescriptor>;
+using TransformDescriptor =
+    Owned<cudnnTensorTransformDescriptor_t, cudnnCreateTensorTransformDescriptor,
+          cudnnDestroyTensorTransformDescriptor>;
+using LrnDescriptor =
+    Owned<cudnnLRNDescriptor_t, cudnnCreateLRNDescriptor, cudnnDestroyLRNDescriptor>;
+
+inline constexpr cudnnStatus_t kBadParam = CUDNN_STATUS_BAD_PARAM;
+inline constexpr cudnnStatus_t kNotSupported = CUDNN_STATUS_NOT_SUPPORTED;
 
 enum class Order : uint8_t { kNchw, kNhwc, kWithGaps };
 
@@ -75,12 +83,14 @@ class Tensor {
   [[nodiscard]] Address data() const { return array_.data(); }
   [[nodiscard]] const Dims& dims() const { return dims_; }
   [[nodiscard]] const Values& values() const { return values_; }  // At first.
+  [[nodiscard]] Values Read() const;
 
   // Whether it now holds alpha * result + beta * its first values, and its gaps are untouched.
   [[nodiscard]] testing::AssertionResult Holds(const Values& result, double alpha, double beta,
                                                double float_tolerance = 1e-5) const;
 
  private:
+  [[nodiscard]] int Offset(const Dims& index) const;
   // `memory` with `values` put in their places.
   [[nodiscard]] Values Place(const Values& values, Values memory) const;
 
