@@ -58,10 +58,6 @@ TEST_P(DnnConvolutions, InGroups) {
         {{2, 4, 5, 6}, {4, 1, 3, 3}, {2, 4, 3, 4}, {0, 0}, {1, 1}, {1, 1}, 4});
 }
 
-TEST_P(DnnConvolutions, InOneDimension) {
-  Check(handle(), GetParam(), {{2, 3, 9}, {4, 3, 3}, {2, 4, 5}, {1}, {2}, {1}});
-}
-
 TEST_P(DnnConvolutions, InThreeDimensions) {
   Check(handle(), GetParam(),
         {{2, 2, 4, 5, 6}, {3, 2, 2, 3, 2}, {2, 3, 5, 2, 5}, {1, 0, 0}, {1, 2, 1}, {1, 1, 1}});

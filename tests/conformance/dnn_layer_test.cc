@@ -79,6 +79,7 @@ TEST_P(DnnLayers, Lrn) {
   for (const int width : {1, 3, 4, 9}) {
     SCOPED_TRACE(width);
     for (const Dims& dims : {Dims{2, 6, 2, 2}, Dims{1, 5, 2, 1, 2}}) {
+      if (dims.size() == 5 && GetParam().order != Order::kNchw) continue;  // cuDNN refuses these.
       CheckLayer(handle(), GetParam(), Lrn(desc, width, dims), dims, dims);
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "tests/conformance/dnn_layers.h"
 
@@ -200,9 +201,11 @@ TEST_F(DnnNormArguments, MayAddAResidualAndAnActivation) {
       const auto mode = CUDNN_BATCHNORM_SPATIAL_PERSISTENT;
       const Problem problem(handle(), {false, Order::kNhwc}, form, mode, ops, {3, 8, 2, 3});
       CheckTraining(problem, true);
-      const Problem in_nchw(handle(), kPlainFloats, form, mode, ops, {3, 8, 2, 3});
-      EXPECT_STATUS(in_nchw.call.Train(), kNotSupported);
-      EXPECT_STATUS(in_nchw.call.Backward(), kNotSupported);
+      for (const auto& [order, channels] : {std::pair{Order::kNchw, 8}, {Order::kNhwc, 6}}) {
+        const Problem unfit(handle(), {false, order}, form, mode, ops, {3, channels, 2, 3});
+        EXPECT_STATUS(unfit.call.Train(), kNotSupported);
+        EXPECT_STATUS(unfit.call.Backward(), kNotSupported);
+      }
     }
   }
 }

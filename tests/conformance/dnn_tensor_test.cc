@@ -28,18 +28,19 @@ TEST_P(DnnTensors, AreSetAndScaled) {
   }
 }
 
-TEST_F(DnnTensorArguments, AValueToSetHasTheTensorsOwnType) {
+TEST_F(DnnTensorArguments, AValueToSetIsAFloatForNarrowerTypes) {
   SKIP_ON_CPU_BACKEND();
   const TensorDescriptor desc;
   const DeviceMemory y(8);
-  for (const auto type : {CUDNN_DATA_HALF, CUDNN_DATA_BFLOAT16, CUDNN_DATA_INT8}) {
-    const bool bytes = type == CUDNN_DATA_INT8;
-    const uint64_t value = 0x1111'1111'1111'4235;
-    uint64_t result = 0;
-    EXPECT_OK(cudnnSetTensor4dDescriptor(desc, CUDNN_TENSOR_NCHW, type, 1, 1, 1, bytes ? 8 : 4));
+  const float value = 3;
+  for (const auto& [type, expected] : {std::pair{CUDNN_DATA_HALF, 0x4200'4200U},
+                                       {CUDNN_DATA_BFLOAT16, 0x4040'4040U},
+                                       {CUDNN_DATA_INT8, 0x0303'0303U}}) {
+    uint32_t result = 0;
+    EXPECT_OK(cudnnSetTensor4dDescriptor(desc, CUDNN_TENSOR_NCHW, type, 1, 1, 1, 4));
     EXPECT_OK(cudnnSetTensor(handle(), desc, y.data(), &value));
     EXPECT_OK(cudaMemcpy(&result, y.data(), sizeof result, cudaMemcpyDeviceToHost));
-    EXPECT_EQ(result, bytes ? 0x3535'3535'3535'3535U : 0x4235'4235'4235'4235U) << type;
+    EXPECT_EQ(result, expected);
   }
 }
 

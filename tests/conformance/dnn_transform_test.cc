@@ -19,14 +19,14 @@ struct Folding {
   [[nodiscard]] Values Apply(const Values& values) const {
     Values folded(Count(result));
     for (size_t place = 0; Dims index : Indices(source)) {
+      for (size_t i = 0; i < index.size(); ++i) index[i] += before[i];
       int in_block = 0;
       for (size_t i = 0; i < folds.size(); ++i) {
-        const int padded = index[i + 2] + before[i + 2];
         const auto fold = static_cast<int>(folds[i]);
-        index[i + 2] = padded / fold;
-        in_block = in_block * fold + padded % fold;
+        in_block = in_block * fold + index[i + 2] % fold;
+        index[i + 2] /= fold;
       }
-      index[1] += in_block * (source[1] + after[1]);
+      index[1] += in_block * source[1];
       folded[Flat(index, result)] = values[place++];
     }
     return folded;
@@ -45,20 +45,24 @@ struct Folding {
   }
 };
 
-Folding Padded() { return {{2, 3, 4, 5}, {0, 0, 1, 2}, {0, 1, 0, 3}, {1, 1}, {2, 4, 5, 10}}; }
+Folding Padded() { return {{2, 3, 4, 5}, {1, 2, 1, 2}, {0, 1, 0, 3}, {1, 1}, {3, 6, 5, 10}}; }
+Folding Unpadded() { return {{2, 3, 4, 6}, {0, 0, 0, 0}, {0, 0, 0, 0}, {2, 3}, {2, 18, 2, 2}}; }
 Folding Folded() { return {{2, 3, 5, 4}, {0, 0, 1, 0}, {0, 1, 0, 2}, {2, 3}, {2, 24, 3, 2}}; }
 
 TEST_P(DnnTransforms, ChangeLayoutAndType) {
   for (const Storage target : AllStorages()) {
     for (const Dims& dims : {Dims{2, 3, 4, 5}, Dims{2, 3, 2, 1, 4}}) {
-      Factors factors(GetParam(), true);  // They follow the source.
+      // They follow the source. From double to float, some of cuDNN's kernels ignore beta.
+      const double mix = GetParam().doubles && !target.doubles ? 0 : 0.5;
+      HostArray alpha(GetParam().doubles, {-1.25});
+      HostArray beta(GetParam().doubles, {mix});
       const Tensor x(GetParam(), dims);
       const Tensor y(target, dims);
-      EXPECT_OK(cudnnTransformTensor(handle(), factors.alpha(), x.desc(), x.data(), factors.beta(),
+      EXPECT_OK(cudnnTransformTensor(handle(), alpha.data(), x.desc(), x.data(), beta.data(),
                                      y.desc(), y.data()));
       Values expected = x.values();
       for (size_t i = 0; i < expected.size(); ++i)
-        expected[i] = -1.25 * expected[i] + 0.5 * y.values()[i];
+        expected[i] = -1.25 * expected[i] + mix * y.values()[i];
       EXPECT_TRUE(Near(y.Read(), expected, GetParam().doubles && target.doubles ? 1e-8 : 1e-5));
     }
   }
@@ -66,22 +70,24 @@ TEST_P(DnnTransforms, ChangeLayoutAndType) {
 
 TEST_P(DnnTransforms, PadFoldAndUnfold) {
   const TransformDescriptor desc;
-  for (const Folding& folding : {Padded(), Folded()}) {
-    for (const bool mixes : {false, true}) {
-      Factors factors(GetParam(), mixes);
-      const auto transform = [&](cudnnFoldingDirection_t direction, const Tensor& from,
-                                 const Tensor& expected) {
-        const Tensor to = factors.Output(expected.dims());
-        EXPECT_OK(folding.Set(desc, direction));
-        EXPECT_OK(cudnnTransformTensorEx(handle(), desc, factors.alpha(), from.desc(), from.data(),
-                                         factors.beta(), to.desc(), to.data()));
-        return factors.Gave(to, expected.values());
-      };
-      const Tensor x(GetParam(), folding.source);
-      const Tensor y(GetParam(), folding.result, folding.Apply(x.values()));
-      EXPECT_TRUE(transform(CUDNN_TRANSFORM_FOLD, x, y));
-      EXPECT_TRUE(transform(CUDNN_TRANSFORM_UNFOLD, y, x));
-    }
+  for (const Folding& folding : {Padded(), Folded(), Unpadded()}) {
+    SCOPED_TRACE(testing::PrintToString(folding.result));
+    const auto transform = [&](cudnnFoldingDirection_t direction, const Tensor& from,
+                               const Tensor& expected) {
+      // To pad, cuDNN clears all that the result spans, so it takes no beta and no gaps there.
+      const bool pads = Count(expected.dims()) > Count(from.dims());
+      const bool packs = pads && GetParam().order == Order::kWithGaps;
+      Factors factors({GetParam().doubles, packs ? Order::kNchw : GetParam().order}, !pads);
+      const Tensor to = factors.Output(expected.dims());
+      EXPECT_OK(folding.Set(desc, direction));
+      EXPECT_OK(cudnnTransformTensorEx(handle(), desc, factors.alpha(), from.desc(), from.data(),
+                                       factors.beta(), to.desc(), to.data()));
+      return factors.Gave(to, expected.values());
+    };
+    const Tensor x(GetParam(), folding.source);
+    const Tensor y(GetParam(), folding.result, folding.Apply(x.values()));
+    EXPECT_TRUE(transform(CUDNN_TRANSFORM_FOLD, x, y));
+    EXPECT_TRUE(transform(CUDNN_TRANSFORM_UNFOLD, y, x));
   }
 }
 
@@ -89,11 +95,12 @@ INSTANTIATE_TEST_SUITE_P(Storages, DnnTransforms, testing::ValuesIn(AllStorages(
                          testing::PrintToStringParamName());
 
 TEST_F(DnnTransformArguments, DescribeTheResultOfTensorsAndFilters) {
-  const Folding folding = Folded();
+  const Folding folding = Unpadded();
   const TransformDescriptor desc;
   const TensorDescriptor derived;
   const FilterDescriptor from;
   const FilterDescriptor to;
+  const FilterDescriptor unset;
   EXPECT_OK(folding.Set(desc, CUDNN_TRANSFORM_FOLD, CUDNN_TENSOR_NHWC));
   for (const bool doubles : {true, false, true}) {
     const Storage storage{doubles, Order::kNchw};
@@ -121,7 +128,7 @@ TEST_F(DnnTransformArguments, DescribeTheResultOfTensorsAndFilters) {
                                   w_desc, w.data());
     };
     EXPECT_OK(transform(to));
-    EXPECT_STATUS(transform(from), kBadParam);
+    EXPECT_STATUS(transform(unset), kBadParam);
     EXPECT_TRUE(factors.Gave(w, expected));
   }
 }
@@ -181,10 +188,8 @@ TEST_F(DnnTransformArguments, AreRefusedWhenMissingOrMismatched) {
     return cudnnTransformTensorEx(handle(), desc, factors.alpha(), x.desc(), x.data(),
                                   factors.beta(), to.desc(), to.data());
   };
-  Folding uneven = Folded();
-  uneven.before[2] = 0;
-  EXPECT_AFTER_GOOD(fold(Folded(), y), fold(Folded(), copy), kBadParam);
-  EXPECT_AFTER_GOOD(fold(Folded(), y), fold(uneven, y), kNotSupported);
+  EXPECT_AFTER_GOOD(fold(Folded(), y), fold(Folded(), Tensor(kPlainFloats, {2, 24, 4, 2})),
+                    kBadParam);
   EXPECT_AFTER_GOOD(cudnnInitTransformDest(desc, x.desc(), derived, nullptr),
                     cudnnInitTransformDest(desc, unset, derived, nullptr), kNotSupported);
 }

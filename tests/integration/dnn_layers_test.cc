@@ -134,7 +134,8 @@ TEST_F(DnnLayersTest, HeuristicsAreRememberedButSearchesWait) {
       cudnnSetConvolution2dDescriptor(convolution, 0, 0, 1, 1, 1, 1, CUDNN_CONVOLUTION, kType));
   const auto waits = [&](auto list) {
     int count = 0;
-    cudnnConvolutionFwdAlgoPerf_t best{.status = CUDNN_STATUS_INTERNAL_ERROR};
+    cudnnConvolutionFwdAlgoPerf_t best{};
+    best.status = CUDNN_STATUS_INTERNAL_ERROR;
     const uint64_t result =
         CountWaits([&] { EXPECT_OK(list(dnn_, x, w, convolution, x, 1, &count, &best)); });
     EXPECT_TRUE(count == 1 && best.status == CUDNN_STATUS_SUCCESS);
@@ -160,6 +161,13 @@ TEST_F(DnnLayersTest, DescriptorsThatWouldCrashCudnnAreRefused) {
   ExpectRefused(cudnnPoolingBackward(dnn_, New(cudnnCreatePoolingDescriptor), &kOne, x, data, x,
                                      data, unset, data, &kZero, unset, data),
                 "dx is null or unset");
+
+  ExpectRefused(cudnnDropoutForward(dnn_, New(cudnnCreateDropoutDescriptor), unset, data, unset,
+                                    data, data, kRoom),
+                "null or unset");
+  ExpectRefused(cudnnTransformTensorEx(dnn_, New(cudnnCreateTensorTransformDescriptor), &kOne,
+                                       unset, data, &kZero, unset, data),
+                "null or unset");
 
   // cuDNN leaves a new one uninitialised, so it would tell of the worker's memory.
   cudnnOpTensorOp_t op{};

@@ -18,9 +18,10 @@ class BitMask {
     return ((std::max<int64_t>(Count(tensor.rank, tensor.dims), 1) - 1) / 32 + 1) * 4;
   }
 
-  static cudnnStatus_t Check(const Layout& tensor, const void* memory, size_t size) {
+  static cudnnStatus_t Check(const Layout& tensor, const void* memory, size_t size,
+                             cudnnStatus_t failure) {
     if (memory != nullptr && size >= SizeFor(tensor)) return CUDNN_STATUS_SUCCESS;
-    return BadParam("the reserve space is null, or smaller than its query gives");
+    return Fail(failure, "the reserve space is null, or smaller than its query gives");
   }
 
   explicit BitMask(void* memory) : bytes_(static_cast<uint8_t*>(memory)) {}

@@ -20,7 +20,7 @@ struct Convolution {
   Tensor y;
 };
 
-// For float and double. The shapes must agree, with 1 to 3 spatial dimensions and fewer than 2^31
+// For float and double. The shapes must agree, with 2 or 3 spatial dimensions and fewer than 2^31
 // elements each. Scratch memory is a few MiB or twice the filter; throws if that cannot be had.
 template <typename T>
 void Convolve(Direction direction, const Convolution& convolution, Blend<T> blend);

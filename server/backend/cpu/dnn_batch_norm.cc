@@ -46,6 +46,7 @@ cudnnStatus_t CheckFusion(cudnnBatchNormMode_t mode, cudnnBatchNormOps_t ops,
   if (x.type != CUDNN_DATA_FLOAT || x.strides[1] != 1 || x.span != Count(x.rank, x.dims)) {
     return NotSupported("an activation needs floats in NHWC, without gaps");
   }
+  if (x.dims[1] % 4 != 0) return NotSupported("an activation needs a multiple of 4 channels");
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -79,7 +80,7 @@ cudnnStatus_t CheckTraining(const BatchNorm& norm, cudnnBatchNormMode_t mode,
   if (norm.ops != CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION) return CUDNN_STATUS_SUCCESS;
   z = {*z_desc, z.address};
   GPUWIRE_CPU_TRY(CheckOperands({z}));
-  return BitMask::Check(norm.x, norm.reserve, reserve_size);
+  return BitMask::Check(norm.x, norm.reserve, reserve_size, CUDNN_STATUS_NOT_SUPPORTED);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ cudnnStatus_t AddFilter(const cudnnFilterStruct& filter, Convolution& convolutio
   if (convolution.x.type != type || filter.type != type || convolution.y.type != type) {
     return NotSupported("the tensors, the filter and the compute type are not all float or double");
   }
-  if (filter.rank > 5) return NotSupported("convolution has three spatial dimensions at most");
+  if (filter.rank != 4 && filter.rank != 5) return NotSupported("convolution is 2-D or 3-D only");
   GPUWIRE_CPU_TRY(CheckComputable({convolution.x, convolution.y}));
   if (Count(filter.rank, filter.dims) > INT_MAX) {
     return NotSupported("the filter has 2^31 elements or more");

@@ -46,7 +46,7 @@ cudnnStatus_t Drop(const cudnnContext& context, const cudnnDropoutStruct& dropou
   if (input.rank == 0 || Count(input.rank, input.dims) != Count(output.rank, output.dims)) {
     return BadParam("a descriptor is unset, or the tensors differ in their number of elements");
   }
-  GPUWIRE_CPU_TRY(BitMask::Check(input, reserve, reserve_size));
+  GPUWIRE_CPU_TRY(BitMask::Check(input, reserve, reserve_size, CUDNN_STATUS_BAD_PARAM));
   if (dropout.states == nullptr) {
     return Fail(draws ? CUDNN_STATUS_BAD_PARAM : CUDNN_STATUS_EXECUTION_FAILED,
                 "the dropout descriptor has no states");

@@ -106,11 +106,8 @@ cudnnStatus_t cudnnOpTensor(cudnnHandle_t handle, cudnnOpTensorDescriptor_t desc
 
 cudnnStatus_t cudnnSetTensor(cudnnHandle_t handle, cudnnTensorDescriptor_t desc, void* data,
                              const void* value) {
-  return Given({handle, desc, value}, [&] {
-    const Tensor y{*desc, data};
-    GPUWIRE_CPU_TRY(CheckComputable({y}));  // Another type's value may be shorter than a float.
-    return Fill(*handle, y, ReadScalar(y, value), 0);
-  });
+  return Given({handle, desc, value},
+               [&] { return Fill(*handle, {*desc, data}, ReadScalar(*desc, value), 0); });
 }
 
 cudnnStatus_t cudnnScaleTensor(cudnnHandle_t handle, cudnnTensorDescriptor_t desc, void* data,

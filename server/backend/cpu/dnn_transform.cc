@@ -7,7 +7,8 @@
 #include "server/backend/cpu/dnn.h"
 
 // Folding pads first, and then moves each block of neighbours into channels: the place in the block
-// varies slowest. Unfolding does the reverse, and pads afterwards. Negative padding crops.
+// varies slowest, and padded channels come last. Unfolding does the reverse, and pads afterwards.
+// Negative padding crops.
 struct cudnnTensorTransformStruct {
   cudnnTensorFormat_t format = CUDNN_TENSOR_NCHW;
   bool unfolds = false;
@@ -32,16 +33,16 @@ int64_t BlockSize(const Transform& transform, int rank) {
   return size;
 }
 
-// The result's dimensions. `whole` says whether the folds leave no part of a block over.
-cudnnStatus_t Measure(const Transform& transform, const Layout& source, Dims& dims, bool& whole) {
+// The result's dimensions. Zeros fill up a part of a block.
+cudnnStatus_t Measure(const Transform& transform, const Layout& source, Dims& dims) {
   const int64_t block = BlockSize(transform, source.rank);
   if (block > INT_MAX) return NotSupported("the product of the folds is 2^31 or more");
-  whole = true;
+
   for (int i = 0; i < source.rank; ++i) {
     const auto regroup = [&](int64_t size) {
       const int64_t factor = i == 1 ? block : transform.Fold(i);
       if ((i == 1) != transform.unfolds) return SaturatedProduct(size, factor);
-      whole &= size % factor == 0;
+
       return (size + factor - 1) / factor;
     };
     int64_t size = transform.unfolds ? regroup(source.dims[i]) : source.dims[i];
@@ -61,10 +62,11 @@ std::optional<int64_t> Locate(const Transform& transform, const Layout& source,
                               const Layout& result, const Dims& index) {
   std::array<int64_t, CUDNN_DIM_MAX> from{};
   std::ranges::copy(index, from.begin());
-  const int64_t channels =
-      (transform.unfolds ? source : result).dims[1] / BlockSize(transform, source.rank);
-  if (!transform.unfolds) {
+  const int64_t block = BlockSize(transform, source.rank);
+  const int64_t channels = (transform.unfolds && block > 1 ? result : source).dims[1];
+  if (!transform.unfolds && block > 1) {
     int64_t in_block = from[1] / channels;
+    if (in_block >= block) return {};
     from[1] %= channels;
     for (int i = source.rank - 1; i >= 2; in_block /= transform.Fold(i--)) {
       from[i] = from[i] * transform.Fold(i) + in_block % transform.Fold(i);
@@ -92,18 +94,22 @@ cudnnStatus_t Copy(const cudnnContext& context, const Transform& transform, cons
                    const Tensor& x, const void* beta, const Tensor& y) {
   if (x.rank == 0 || x.rank != y.rank)
     return BadParam("a descriptor is unset, or the tensors differ in rank");
-  if (transform.before[0] != 0 || transform.before[1] != 0) {
-    return NotSupported("there is padding before the images or the channels");
-  }
   Dims dims{};
-  bool whole = false;
-  GPUWIRE_CPU_TRY(Measure(transform, x, dims, whole));
-  if (!whole) return NotSupported("a dimension is no multiple of its fold");
+  GPUWIRE_CPU_TRY(Measure(transform, x, dims));
   if (dims != y.dims)
     return BadParam("the result's dimensions are not those of the transformed source");
   GPUWIRE_CPU_TRY(CheckOperands({x}));
   const Blend<double> blend = ReadBlend(x, alpha, beta);
-  if (x.dims == y.dims && transform.before == Dims{} && BlockSize(transform, x.rank) == 1) {
+  const int64_t block = BlockSize(transform, x.rank);
+  const int64_t spare_channels =
+      transform.unfolds ? x.dims[1] - block * y.dims[1] : transform.after[1];
+  if (block > 1 && (transform.before[1] != 0 || spare_channels < 0)) {
+    return NotSupported("with folds, channels can only be added at the end and removed from there");
+  }
+  if (!transform.unfolds && blend.beta != 0 && Count(y.rank, y.dims) > Count(x.rank, x.dims)) {
+    return NotSupported("a transform that pads needs a beta of 0");
+  }
+  if (x.dims == y.dims && transform.before == Dims{} && block == 1) {
     return Launch(context, {y}, [=] {
       ForEachElement([&](int64_t to, int64_t from) { blend.Store(x.Get(from), y, to); }, y, x);
     });
@@ -170,8 +176,7 @@ cudnnStatus_t cudnnInitTransformDest(cudnnTensorTransformDescriptor_t desc,
                                      size_t* size) {
   return Given({desc, source, result}, [&] {
     Dims dims{};
-    bool whole = false;
-    GPUWIRE_CPU_TRY(Measure(*desc, *source, dims, whole));
+    GPUWIRE_CPU_TRY(Measure(*desc, *source, dims));
     if (source->rank == 0 || source->rank > 5)
       return NotSupported("the source is unset, or has more than 5 dimensions");
     if (desc->format == CUDNN_TENSOR_NCHW_VECT_C)

@@ -1,4 +1,4 @@
-// Tensors of one to three spatial dimensions, all seen as three so that one kernel serves them.
+// Tensors of two or three spatial dimensions, all seen as three so that one kernel serves both.
 
 #ifndef GPUWIRE_SERVER_BACKEND_CPU_VOLUME_H_
 #define GPUWIRE_SERVER_BACKEND_CPU_VOLUME_H_
@@ -13,10 +13,9 @@ namespace gpuwire::cpu::dnn {
 // A value each for depth, height and width.
 using Triple = std::array<int64_t, 3>;
 
-// From `count` values, 1 to 3. Those that come before them are `missing`.
+// From `count` values, 2 or 3. With 2, the depth is `missing`.
 inline Triple ToTriple(int count, const int* values, int missing) {
-  return {count == 3 ? values[0] : missing, count >= 2 ? values[count - 2] : missing,
-          values[count - 1]};
+  return {count == 3 ? values[0] : missing, values[count - 2], values[count - 1]};
 }
 
 inline int64_t Dot(const Triple& a, const Triple& b) {
@@ -34,7 +33,7 @@ void ForEachPoint(const Triple& begin, const Triple& end, const Visit& visit) {
   }
 }
 
-// The spatial part of a tensor of rank 3 to 5.
+// The spatial part of a tensor of rank 4 or 5.
 struct Volume {
   explicit Volume(const Layout& tensor)
       : size(ToTriple(tensor.rank - 2, &tensor.dims[2], 1)),
