@@ -63,13 +63,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Settings& set
   std::unique_ptr<Connection> connection(new Connection(settings));
   const absl::Status status = connection->calls_->Connect(settings);
   if (status.ok()) return connection;
-  if (absl::IsFailedPrecondition(status)) {
-    return absl::FailedPreconditionError(StrCat("the server at ", settings.server.address,
-                                                " (GPUWIRE_SERVER) refused: ", status.message()));
-  }
-  return absl::UnavailableError(StrCat("no server answers at ", settings.server.address,
-                                       "; start gpuwired there, or set GPUWIRE_SERVER=HOST:PORT (",
-                                       status.message(), ")"));
+  return wire::ExplainFailure(settings.server, status);
 }
 
 Connection::Connection(Settings settings)

@@ -1,54 +1,45 @@
 #include "client-cpp/settings.h"
 
-#include <cstdlib>
-#include <optional>
+#include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "proto/wire/address.h"
+#include "absl/strings/numbers.h"
 #include "proto/wire/protocol.h"
+#include "proto/wire/setting.h"
 
 namespace gpuwire::client {
-namespace {
-
-struct Setting {
-  Setting(const std::string& in_code, const char* variable, const char* fallback)
-      : variable(variable) {
-    const char* in_environment = std::getenv(variable);
-    value = in_code.empty() && in_environment != nullptr ? in_environment : in_code;
-    absl::StripAsciiWhitespace(&value);
-    if (value.empty()) value = fallback;
-  }
-
-  absl::Status Refuse(std::string_view problem) const {
-    return absl::InvalidArgumentError(
-        absl::StrCat(variable, " is \"", absl::CHexEscape(value), "\", but ", problem));
-  }
-
-  const char* variable;
-  std::string value;
-};
-
-}  // namespace
 
 absl::StatusOr<Settings> ResolveSettings(const Options& options) {
-  const Setting server(options.server, "GPUWIRE_SERVER", wire::kDefaultAddress);
+  using wire::Setting;
+  absl::StatusOr<wire::Endpoint> server =
+      wire::ResolveEndpoint({.server = options.server,
+                             .token = options.token,
+                             .token_file = options.token_file,
+                             .tls = options.tls,
+                             .tls_ca = options.tls_ca,
+                             .tls_cert = options.tls_cert,
+                             .tls_key = options.tls_key,
+                             .tls_server_name = options.tls_server_name});
+  if (!server.ok()) return server.status();
   const Setting transport(options.transport, "GPUWIRE_TRANSPORT", "auto");
   const Setting shm_dir("", "GPUWIRE_SHM_DIR", wire::kDefaultShmDir);
   const Setting calls(options.calls, "GPUWIRE_CALLS", "auto");
-  const std::optional<wire::HostAndPort> address = wire::SplitAddress(server.value);
-  if (!address || address->port == 0) return server.Refuse("it must be HOST:PORT");
+  const Setting gpus(options.gpus, "GPUWIRE_GPUS");
+  uint32_t gpu_count = gpus.value == "all" ? UINT32_MAX : 0;
+  if (!gpus.value.empty() && gpus.value != "all" &&
+      (!absl::SimpleAtoi(gpus.value, &gpu_count) || gpu_count == 0)) {
+    return gpus.Refuse("it must be all, or how many GPUs the session wants");
+  }
   if (transport.value != "auto" && transport.value != "grpc" && transport.value != "shm") {
     return transport.Refuse("it must be auto, grpc or shm");
   }
   if (calls.value != "auto" && calls.value != "wait") {
     return calls.Refuse("it must be auto or wait");
   }
-  return Settings{.server = {server.value},
+  return Settings{.server = *std::move(server),
                   .shm_dir = transport.value == "grpc" ? "" : shm_dir.value,
                   .needs_shm = transport.value == "shm",
-                  .every_call_waits = calls.value == "wait"};
+                  .every_call_waits = calls.value == "wait",
+                  .gpus = gpu_count};
 }
 
 }  // namespace gpuwire::client

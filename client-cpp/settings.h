@@ -16,6 +16,7 @@ struct Settings {
   std::string shm_dir;  // Empty for gRPC alone.
   bool needs_shm = false;
   bool every_call_waits = false;
+  uint32_t gpus = 0;  // As in Hello.
 };
 
 // A failure names the setting and what it accepts.

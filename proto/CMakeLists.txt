@@ -56,9 +56,10 @@ add_library(gpuwire_session_proto STATIC ${session_sources})
 target_include_directories(gpuwire_session_proto SYSTEM PUBLIC ${GPUWIRE_GENERATED})
 target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
 
-add_library(gpuwire_grpc STATIC wire/channel.cc wire/grpc_bytes.cc wire/grpc_tuning.cc)
+add_library(gpuwire_grpc STATIC wire/channel.cc wire/grpc_bytes.cc wire/grpc_tuning.cc
+                                wire/credentials.cc wire/endpoint.cc wire/text_file.cc)
 target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection
-                                          absl::synchronization)
+                                          absl::synchronization OpenSSL::Crypto)
 
 gpuwire_unit_test(plugin_test SOURCES plugin/plugin_test.cc LIBRARIES gpuwire_plugin)
 gpuwire_unit_test(wire_test SOURCES wire/codec_test.cc wire/ring_test.cc wire/rows_test.cc

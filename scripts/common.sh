@@ -23,7 +23,7 @@ quietly() {
 start_server() {
   local port_file="$SCRATCH/port" tries status=0
   rm -f "$port_file"
-  "$1/bin/gpuwired" --backend="$2" --listen=127.0.0.1:0 --port_file="$port_file" \
+  "$1/bin/gpuwired" --backend="$2" --listen=127.0.0.1:0 --drain_time=0s --port_file="$port_file" \
     2>"$SCRATCH/server.log" &
   SERVER_PID=$!
   for ((tries = 0; tries < 2400; tries++)); do

@@ -13,20 +13,26 @@ target_link_libraries(
 set_target_properties(gpuwire-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/libexec)
 
-add_library(gpuwire_gateway_options STATIC gateway/options.cc)
-target_link_libraries(gpuwire_gateway_options PUBLIC absl::statusor absl::strings absl::time)
+gpuwire_protobuf_classes(tenants_sources tenants)
+add_library(gpuwire_gateway_options STATIC gateway/budget.cc gateway/options.cc
+                                           gateway/tenants_file.cc ${tenants_sources})
+target_link_libraries(gpuwire_gateway_options PUBLIC gpuwire_session_proto gpuwire_wire absl::time)
+
+gpuwire_protobuf_classes(admin_sources admin)
+add_library(gpuwire_admin_proto STATIC ${admin_sources})
+target_link_libraries(gpuwire_admin_proto PUBLIC gpuwire_session_proto)
 
 file(GLOB gateway_sources CONFIGURE_DEPENDS gateway/*.cc)
-list(FILTER gateway_sources EXCLUDE REGEX "(_test|/options).cc$")
+list(FILTER gateway_sources EXCLUDE REGEX "(_test|/budget|/options|/tenants_file).cc$")
 add_executable(gpuwired ${gateway_sources})
 target_link_libraries(
-  gpuwired PRIVATE gpuwire_gateway_options gpuwire_grpc gpuwire_log gpuwire_session_proto
+  gpuwired PRIVATE gpuwire_gateway_options gpuwire_grpc gpuwire_log gpuwire_admin_proto
                    gRPC::grpc++_reflection absl::flags absl::flags_parse absl::log_initialize)
 add_dependencies(gpuwired gpuwire-worker gpuwire_cpu gpuwire_cudnn8)
 
-add_executable(gpuwire admin/main.cc)
-target_link_libraries(gpuwire PRIVATE gpuwire_grpc gpuwire_session_proto absl::flags
-                                      absl::flags_parse)
+add_executable(gpuwire admin/certificate.cc admin/main.cc)
+target_link_libraries(gpuwire PRIVATE gpuwire_grpc gpuwire_admin_proto absl::flags
+                                      absl::flags_parse absl::log_initialize)
 
-gpuwire_unit_test(gateway_options_test SOURCES gateway/options_test.cc
+gpuwire_unit_test(gateway_options_test SOURCES gateway/options_test.cc gateway/tenants_file_test.cc
                   LIBRARIES gpuwire_gateway_options)

@@ -1,8 +1,10 @@
-// How gpuwired starts a worker, and how a worker says why it ended.
+// How gpuwired starts a worker, what the two tell each other, and how a worker says why it ended.
 
 #ifndef GPUWIRE_SERVER_WORKER_CONTRACT_H_
 #define GPUWIRE_SERVER_WORKER_CONTRACT_H_
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <system_error>
 
@@ -12,14 +14,62 @@ namespace gpuwire {
 inline constexpr int kLanesDescriptor = 3;
 // A socket to the gateway. The worker exits when it closes, and writes its last words to it.
 inline constexpr int kLifelineDescriptor = 4;
-// The table of IPC handles. Workers that are given the same file can open each other's.
-inline constexpr int kExportsDescriptor = 5;
+// A socket of packets. The worker sends kReady, gets its Assignment when a session takes it, and
+// from then on gets a Balance for each LedgerEntry.
+inline constexpr int kLedgerDescriptor = 5;
+
+// Names a folder of the worker's own. Other processes can read its flags, but not its environment.
+inline constexpr char kScratchVariable[] = "GPUWIRE_SCRATCH";
 
 // A worker's exit code tells what its last words are.
 enum class WorkerExit : unsigned char {
-  kProbed = 0,          // With --probe: the devices' names, a line each.
+  kProbed = 0,          // With --probe or --survey: what it has found, a line each.
   kCannotStart = 10,    // Why the backend is unusable.
   kProtocolError = 11,  // What the client did wrong.
+  kNoRoom = 12,         // None. The GPU has no memory for its context.
+};
+
+enum class Resource : uint32_t { kDeviceMemory, kPinnedMemory, kHandles, kQueuedBytes, kSessions };
+
+// As in the tenants file.
+inline constexpr std::array kResourceNames = {"device_memory", "pinned_memory", "handles",
+                                              "queued_bytes", "sessions"};
+inline const char* NameOf(Resource resource) { return kResourceNames[static_cast<int>(resource)]; }
+
+template <typename T>
+struct PerResource {
+  T& operator[](Resource resource) { return values[static_cast<int>(resource)]; }
+  const T& operator[](Resource resource) const { return values[static_cast<int>(resource)]; }
+
+  std::array<T, kResourceNames.size()> values = {};
+};
+
+using Amounts = PerResource<uint64_t>;
+inline constexpr uint64_t kNoLimit = UINT64_MAX;
+inline constexpr Amounts kNoLimits = {{kNoLimit, kNoLimit, kNoLimit, kNoLimit, kNoLimit}};
+
+// It comes with a descriptor: the tenant's table of IPC handles.
+struct Assignment {
+  Amounts session_limits = kNoLimits;
+  // Whether the gateway wants entries, for the tenant's limit.
+  PerResource<bool> metered;
+  // What a handle of cuBLAS or cuDNN is taken to hold of a GPU's memory.
+  uint64_t library_handle_bytes = 0;
+};
+
+struct LedgerEntry {
+  // kRecord is for what has been taken already, and passes the limit if it must.
+  enum class Verb : uint32_t { kReady, kCharge, kRecord, kRefund };
+
+  Verb verb;
+  Resource resource;
+  uint64_t amount;
+};
+
+struct Balance {
+  uint64_t granted;  // 0 or 1.
+  uint64_t unused;
+  uint64_t limit;
 };
 
 // A path in the tree whose bin/ or libexec/ holds the running program.

@@ -1,10 +1,43 @@
 #include "proto/wire/channel.h"
 
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
+#include "grpcpp/support/client_interceptor.h"
+#include "proto/wire/address.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::wire {
+namespace {
+
+namespace experimental = grpc::experimental;
+
+// gRPC's call credentials would refuse a Unix socket or loopback without TLS.
+class Bearer : public experimental::Interceptor,
+               public experimental::ClientInterceptorFactoryInterface {
+ public:
+  explicit Bearer(std::string token) : token_(std::move(token)) {}
+
+  Interceptor* CreateClientInterceptor(experimental::ClientRpcInfo* /*info*/) override {
+    return new Bearer(token_);
+  }
+
+  void Intercept(experimental::InterceptorBatchMethods* batch) override {
+    if (batch->QueryInterceptionHookPoint(
+            experimental::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA)) {
+      batch->GetSendInitialMetadata()->emplace(kAuthorizationKey, kBearer + token_);
+    }
+    batch->Proceed();
+  }
+
+ private:
+  const std::string token_;
+};
+
+}  // namespace
 
 std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint) {
   grpc::ChannelArguments arguments;
@@ -20,7 +53,16 @@ std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint) {
   arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 * kChunkBytes);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 2 * kChunkBytes);
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  return grpc::CreateCustomChannel(endpoint.address, grpc::InsecureChannelCredentials(), arguments);
+  if (!endpoint.server_name.empty()) arguments.SetSslTargetNameOverride(endpoint.server_name);
+
+  const Endpoint now = Refreshed(endpoint);
+  std::vector<std::unique_ptr<experimental::ClientInterceptorFactoryInterface>> interceptors;
+  if (!now.token.empty()) interceptors.push_back(std::make_unique<Bearer>(now.token));
+  return experimental::CreateCustomChannelWithInterceptors(
+      GrpcAddress(now.address, /*listens=*/false),
+      now.tls ? grpc::SslCredentials({now.authorities.text, now.key.text, now.chain.text})
+              : grpc::InsecureChannelCredentials(),
+      arguments, std::move(interceptors));
 }
 
 }  // namespace gpuwire::wire

@@ -4,7 +4,8 @@
 #define GPUWIRE_PROTO_WIRE_CHANNEL_H_
 
 #include <memory>
-#include <string>
+
+#include "proto/wire/endpoint.h"
 
 namespace grpc {
 class Channel;
@@ -12,11 +13,8 @@ class Channel;
 
 namespace gpuwire::wire {
 
-struct Endpoint {
-  std::string address;
-};
-
 // A channel with a connection of its own, which notices within 20 seconds that its peer is gone.
+// Its calls carry the endpoint's token.
 std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint);
 
 }  // namespace gpuwire::wire

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/flags/flag.h"
@@ -19,7 +20,7 @@
 
 ABSL_FLAG(std::string, backend, "cuda", "cuda for NVIDIA's libraries on a GPU, or cpu.");
 ABSL_FLAG(std::string, listen, gpuwire::wire::kDefaultAddress,
-          "HOST:PORT on loopback. Port 0 picks a free one.");
+          "HOST:PORT or unix:PATH. Port 0 picks a free one.");
 ABSL_FLAG(std::string, port_file, "", "A file that holds the port while the server is ready.");
 ABSL_FLAG(std::string, session_memory_limit, "",
           "The device memory that one session may allocate, as in 256MiB. No limit if empty.");
@@ -27,7 +28,30 @@ ABSL_FLAG(absl::Duration, idle_timeout, absl::Minutes(10),
           "A session of typed RPCs ends after this long without a call.");
 ABSL_FLAG(std::string, shm_dir, gpuwire::wire::kDefaultShmDir,
           "A memory-backed folder that clients on this host see too. If empty, all use gRPC.");
-ABSL_FLAG(uint16_t, warm_workers, 1, "How many workers wait for a session with a context ready.");
+ABSL_FLAG(uint16_t, warm_workers, 1,
+          "How many workers wait for a session with a context ready: for each GPU, or in all with "
+          "--default_gpus=all.");
+ABSL_FLAG(std::string, default_gpus, "",
+          "What a session sees unless it asks: 1 for the least loaded GPU, or all. By default 1 "
+          "with --tenants, and else all.");
+ABSL_FLAG(std::string, context_memory, "",
+          "What a session counts against its tenant's device_memory for each GPU that it sees. By "
+          "default 768MiB with cuda, and 0 with cpu.");
+ABSL_FLAG(std::string, tls_cert, "", "A PEM file with the server's chain of certificates.");
+ABSL_FLAG(std::string, tls_key, "", "A PEM file with its private key.");
+ABSL_FLAG(std::string, tls_client_ca, "", "A PEM file of who may issue clients' certificates.");
+ABSL_FLAG(std::string, tenants, "", "A file of who may use the server, and how much of it.");
+ABSL_FLAG(bool, insecure, false, "Listen beyond loopback without TLS or without --tenants.");
+ABSL_FLAG(std::string, confinement, "off",
+          "Of workers: auto for as much as the kernel can do, required, or off.");
+ABSL_FLAG(std::vector<std::string>, worker_env, {}, "More variables that confined workers get.");
+ABSL_FLAG(std::vector<std::string>, worker_read, {}, "More paths that confined workers may read.");
+ABSL_FLAG(std::vector<std::string>, worker_write, {}, "More paths that they may read and write.");
+ABSL_FLAG(absl::Duration, grace_period, absl::Seconds(30),
+          "How long a session outlives a broken connection.");
+ABSL_FLAG(absl::Duration, heartbeat, absl::Seconds(5), "The time between a stream's heartbeats.");
+ABSL_FLAG(absl::Duration, drain_time, absl::Seconds(30),
+          "How long sessions may go on after SIGTERM.");
 ABSL_FLAG(std::string, backend_overlay, "",
           "A shared library whose functions replace the backend's, to inject faults in tests.");
 
@@ -38,14 +62,79 @@ absl::Status BadFlag(std::string_view flag, std::string_view problem) {
   return absl::InvalidArgumentError(absl::StrCat(flag, ": ", problem));
 }
 
+absl::Status ReadTimes(Options& options) {
+  options.idle_timeout = absl::GetFlag(FLAGS_idle_timeout);
+  options.grace_period = absl::GetFlag(FLAGS_grace_period);
+  options.heartbeat = absl::GetFlag(FLAGS_heartbeat);
+  options.drain_time = absl::GetFlag(FLAGS_drain_time);
+  if (options.idle_timeout <= absl::ZeroDuration()) {
+    return BadFlag("--idle_timeout", "it must be positive, as in 10m");
+  }
+  for (const auto& [flag, time, least] :
+       {std::tuple("--grace_period", options.grace_period, absl::ZeroDuration()),
+        {"--heartbeat", options.heartbeat, absl::Milliseconds(10)},
+        {"--drain_time", options.drain_time, absl::ZeroDuration()}}) {
+    if (time >= least && time <= absl::Hours(24)) continue;
+    return BadFlag(flag, "it must be from " + absl::FormatDuration(least) + " to 24h");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadLimits(Options& options) {
+  if (const std::string limit = absl::GetFlag(FLAGS_session_memory_limit); !limit.empty()) {
+    const absl::StatusOr<uint64_t> size = ParseSize(limit);
+    if (!size.ok()) return BadFlag("--session_memory_limit", size.status().message());
+    options.session_memory_limit = *size;
+  }
+  std::string context = absl::GetFlag(FLAGS_context_memory);
+  if (context.empty()) context = options.backend == "cuda" ? "768MiB" : "0";
+  if (context != "0") {
+    const absl::StatusOr<uint64_t> size = ParseSize(context);
+    if (!size.ok()) return BadFlag("--context_memory", size.status().message());
+    if (*size > uint64_t{1} << 40) return BadFlag("--context_memory", "it is more than 1TiB");
+    options.context_memory = *size;
+  }
+  const std::string gpus = absl::GetFlag(FLAGS_default_gpus);
+  if (!gpus.empty() && gpus != "1" && gpus != "all") {
+    return BadFlag("--default_gpus", "\"" + gpus + "\" is neither 1 nor all");
+  }
+  if (gpus.empty() ? !options.tenants.empty() : gpus == "1") options.default_gpus = 1;
+  options.warm_workers = absl::GetFlag(FLAGS_warm_workers);
+  return absl::OkStatus();
+}
+
+absl::Status ReadConfinement(Options& options) {
+  options.confinement = absl::GetFlag(FLAGS_confinement);
+  if (options.confinement != "auto" && options.confinement != "required" &&
+      options.confinement != "off") {
+    return BadFlag("--confinement", "\"" + options.confinement + "\" is not auto, required or off");
+  }
+  options.worker_env = absl::GetFlag(FLAGS_worker_env);
+  options.worker_read = absl::GetFlag(FLAGS_worker_read);
+  options.worker_write = absl::GetFlag(FLAGS_worker_write);
+  for (const auto& [flag, paths] : {std::pair("--worker_read", options.worker_read),
+                                    {"--worker_write", options.worker_write}}) {
+    std::error_code ignored;
+    for (const std::string& path : paths) {
+      if (!std::filesystem::exists(path, ignored)) return BadFlag(flag, "there is no " + path);
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Run(const std::vector<char*>& positional) {
   if (positional.size() > 1) return BadFlag(positional[1], "not a flag; see --help");
-  Options options = {.backend = absl::GetFlag(FLAGS_backend),
-                     .backend_overlay = absl::GetFlag(FLAGS_backend_overlay),
-                     .session_memory_limit = std::nullopt,
-                     .idle_timeout = absl::GetFlag(FLAGS_idle_timeout),
-                     .shm_dir = absl::GetFlag(FLAGS_shm_dir),
-                     .warm_workers = absl::GetFlag(FLAGS_warm_workers)};
+  Options options;
+  options.backend = absl::GetFlag(FLAGS_backend);
+  options.backend_overlay = absl::GetFlag(FLAGS_backend_overlay);
+  options.listen = absl::GetFlag(FLAGS_listen);
+  options.port_file = absl::GetFlag(FLAGS_port_file);
+  options.shm_dir = absl::GetFlag(FLAGS_shm_dir);
+  options.tls_cert = absl::GetFlag(FLAGS_tls_cert);
+  options.tls_key = absl::GetFlag(FLAGS_tls_key);
+  options.tls_client_ca = absl::GetFlag(FLAGS_tls_client_ca);
+  options.tenants = absl::GetFlag(FLAGS_tenants);
+  options.insecure = absl::GetFlag(FLAGS_insecure);
   if (options.backend != "cuda" && options.backend != "cpu") {
     return BadFlag("--backend", "\"" + options.backend + "\" is neither cuda nor cpu");
   }
@@ -54,19 +143,11 @@ absl::Status Run(const std::vector<char*>& positional) {
       !std::filesystem::is_directory(options.shm_dir, ignored)) {
     return BadFlag("--shm_dir", "\"" + options.shm_dir + "\" is not a folder");
   }
-  if (options.idle_timeout <= absl::ZeroDuration()) {
-    return BadFlag("--idle_timeout", "it must be positive, as in 10m");
-  }
-  if (const std::string limit = absl::GetFlag(FLAGS_session_memory_limit); !limit.empty()) {
-    const absl::StatusOr<uint64_t> size = ParseSize(limit);
-    if (!size.ok()) return BadFlag("--session_memory_limit", size.status().message());
-    options.session_memory_limit = *size;
-  }
-  const std::string listen = absl::GetFlag(FLAGS_listen);
-  if (const absl::Status status = CheckListenAddress(listen); !status.ok()) {
-    return BadFlag("--listen", status.message());
-  }
-  return Serve(options, listen, absl::GetFlag(FLAGS_port_file));
+  absl::Status status = ReadTimes(options);
+  status.Update(ReadLimits(options));
+  status.Update(ReadConfinement(options));
+  status.Update(CheckAccess(options));
+  return status.ok() ? Serve(options) : status;
 }
 
 }  // namespace

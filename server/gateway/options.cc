@@ -1,7 +1,5 @@
 #include "server/gateway/options.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
 #include <map>
 
@@ -36,22 +34,26 @@ absl::StatusOr<uint64_t> ParseSize(std::string_view text) {
   return size;
 }
 
-absl::Status CheckListenAddress(std::string_view address) {
-  const std::optional<wire::HostAndPort> parts = wire::SplitAddress(address);
-  if (!parts) {
-    return absl::InvalidArgumentError(absl::StrCat("\"", address, "\" is not HOST:PORT"));
+absl::Status CheckAccess(const Options& options) {
+  if (!wire::SocketPath(options.listen) && !wire::SplitAddress(options.listen)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("--listen: \"", options.listen, "\" is not ", wire::kAddressForms));
   }
-  in_addr v4 = {};
-  in6_addr v6 = {};
-  const char* host = parts->host.c_str();
-  if (parts->host == "localhost" ||
-      (inet_pton(AF_INET, host, &v4) == 1 && ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET) ||
-      (inet_pton(AF_INET6, host, &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6))) {
+  const bool has_tls = !options.tls_cert.empty();
+  if (has_tls == options.tls_key.empty()) {
+    return absl::InvalidArgumentError("--tls_cert and --tls_key: give both or neither");
+  }
+  if (!has_tls && !options.tls_client_ca.empty()) {
+    return absl::InvalidArgumentError("--tls_client_ca: it needs --tls_cert and --tls_key");
+  }
+  const bool has_tenants = !options.tenants.empty();
+  if (wire::IsLocal(options.listen) || options.insecure || (has_tls && has_tenants)) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(absl::StrCat(
-      parts->host, " is not a loopback address, and the server has no authentication; ",
-      "listen on 127.0.0.1 and reach it through a tunnel such as ssh -L"));
+      "--listen: ", options.listen, " is neither loopback nor a Unix socket, so it needs ",
+      has_tls ? "" : "TLS (--tls_cert and --tls_key)", has_tls || has_tenants ? "" : " and ",
+      has_tenants ? "" : "--tenants", "; or, on a network that you trust, --insecure"));
 }
 
 }  // namespace gpuwire::gateway

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -16,17 +17,38 @@ namespace gpuwire::gateway {
 struct Options {
   std::string backend;
   std::string backend_overlay;
-  std::optional<uint64_t> session_memory_limit;
-  absl::Duration idle_timeout;
+  std::string listen;
+  std::string port_file;
   std::string shm_dir;
-  size_t warm_workers;
+
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string tenants;
+  bool insecure = false;
+
+  std::optional<uint64_t> session_memory_limit;
+  uint64_t context_memory = 0;
+  uint32_t default_gpus = UINT32_MAX;  // Or 1.
+  size_t warm_workers = 0;
+
+  std::string confinement;
+  std::vector<std::string> worker_env;
+  std::vector<std::string> worker_read;
+  std::vector<std::string> worker_write;
+
+  absl::Duration idle_timeout;
+  absl::Duration grace_period;
+  absl::Duration heartbeat;
+  absl::Duration drain_time;
 };
 
 // A positive whole number with a unit: B (or none), KiB, MiB, GiB, TiB, kB, MB, GB or TB.
 absl::StatusOr<uint64_t> ParseSize(std::string_view text);
 
-// Accepts HOST:PORT only if HOST is a loopback address or "localhost".
-absl::Status CheckListenAddress(std::string_view address);
+// Checks `listen`, and that TLS and tenants guard it unless it is local or `insecure`. A failure
+// names the flag.
+absl::Status CheckAccess(const Options& options);
 
 }  // namespace gpuwire::gateway
 

@@ -18,13 +18,36 @@ TEST(ParseSize, RefusesWhatItWouldHaveToGuess) {
   }
 }
 
-TEST(CheckListenAddress, AcceptsLoopbackOnly) {
-  for (const char* address : {"127.0.0.1:7447", "127.8.9.1:0", "localhost:1", "[::1]:65535"}) {
-    EXPECT_TRUE(CheckListenAddress(address).ok()) << address;
+absl::Status Check(const char* address, bool tls = false, bool tenants = false,
+                   bool insecure = false) {
+  Options options;
+  options.listen = address;
+  if (tls) options.tls_cert = options.tls_key = "file";
+  if (tenants) options.tenants = "file";
+  options.insecure = insecure;
+  return CheckAccess(options);
+}
+
+TEST(CheckAccess, LoopbackAndUnixSocketsNeedNothing) {
+  for (const char* address : {"127.0.0.1:7447", "127.8.9.1:0", "localhost:1", "[::1]:65535",
+                              "unix:/run/gpuwire:1", "unix:///run/gpuwire", "unix:here"}) {
+    EXPECT_TRUE(Check(address).ok()) << address;
   }
-  for (const char* address : {"0.0.0.0:1", "[::]:1", "127.example:1", ":1", "127.0.0.1", "::1:1",
-                              "127.0.0.1:65536", "unix:/run/gpuwire:1"}) {
-    EXPECT_FALSE(CheckListenAddress(address).ok()) << address;
+}
+
+TEST(CheckAccess, OtherAddressesNeedTlsAndTenantsOrInsecure) {
+  for (const char* address : {"0.0.0.0:1", "[::]:1", "127.example:1"}) {
+    for (int bits = 0; bits < 8; ++bits) {
+      EXPECT_EQ(Check(address, bits & 1, bits & 2, bits & 4).ok(), bits >= 3) << address << bits;
+    }
+  }
+}
+
+TEST(CheckAccess, RefusesWhatIsNoAddress) {
+  const std::string too_long = "unix:/" + std::string(107, 'x');
+  for (const char* address : {":1", "127.0.0.1", "::1:1", "127.0.0.1:65536",
+                              "unix:", "unix://host/x", too_long.c_str()}) {
+    EXPECT_FALSE(Check(address, true, true, true).ok()) << address;
   }
 }
 

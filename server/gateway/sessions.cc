@@ -1,13 +1,13 @@
 #include "server/gateway/sessions.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "proto/wire/credentials.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/secret.h"
 #include "server/log.h"
@@ -16,96 +16,137 @@ namespace gpuwire::gateway {
 namespace {
 
 using absl::StrCat;
+using enum Resource;
 
-absl::Status Stopping() { return absl::UnavailableError("the server is shutting down"); }
+// Clients of the first release wait four seconds for their welcome.
+constexpr absl::Duration kContextPatience = absl::Seconds(3);
+
+absl::Status Draining() {
+  return absl::UnavailableError("the server is draining, and opens no new session");
+}
+
+// What a session costs its tenant before it has done anything.
+absl::StatusOr<std::unique_ptr<Account>> Admit(const Tenant& tenant, uint64_t context_bytes) {
+  auto account = std::make_unique<Account>(tenant.budget);
+  if (tenant.name.empty()) return account;
+  for (const auto& [resource, amount] : {std::pair(kSessions, uint64_t{1}),
+                                         {kQueuedBytes, tenant.session_limits[kQueuedBytes]},
+                                         {kDeviceMemory, context_bytes}}) {
+    const Balance balance = account->Charge(resource, amount);
+    if (balance.granted != 0) continue;
+    return absl::ResourceExhaustedError(
+        StrCat("a session needs ", amount, " of tenant ", tenant.name, "'s limit on ",
+               NameOf(resource), ", and ", balance.unused, " of ", balance.limit, " is left; ",
+               amount > balance.limit ? "the limit must be raised" : "retry when some is free"));
+  }
+  return account;
+}
+
+Assignment AssignmentFor(const Tenant& tenant, const Options& options) {
+  Assignment assignment;
+  assignment.session_limits = tenant.session_limits;
+  assignment.metered[kDeviceMemory] = assignment.metered[kPinnedMemory] = !tenant.name.empty();
+  assignment.metered[kHandles] = tenant.limits[kHandles] != kNoLimit;
+  assignment.library_handle_bytes = options.context_memory == 0 ? 0 : 64 * wire::kMiB;
+  return assignment;
+}
 
 }  // namespace
 
-size_t Sessions::size() const {
-  const std::scoped_lock lock(mutex_);
-  return sessions_.size();
+Gpus Sessions::LeastLoaded(Gpus permitted, size_t count) const {
+  if (count == permitted.size()) return permitted;
+  std::map<uint32_t, int> loads;
+  for (const std::shared_ptr<Session>& session : All()) {
+    for (const uint32_t gpu : session->gpus) loads[gpu] += session->worker->stopped() ? 0 : 1;
+  }
+  std::ranges::stable_sort(permitted, {}, [&](uint32_t gpu) { return loads[gpu]; });
+  permitted.resize(count);
+  return permitted;
 }
 
-absl::StatusOr<std::shared_ptr<Session>> Sessions::Prepare(bool warm) {
+Sessions::Found Sessions::Start(Kind kind, const Caller& caller, const std::string& client,
+                                const Gpus& permitted, size_t count) {
+  if (draining_) return Draining();
+  const Tenant& tenant = *caller.tenant;
+  absl::StatusOr<std::unique_ptr<Account>> admitted =
+      Admit(tenant, count * options_.context_memory);
+  if (!admitted.ok()) return admitted.status();
   const absl::StatusOr<std::string> secret = wire::NewSecret(16);
   if (!secret.ok()) return secret.status();
-  const uint64_t number = ++last_number_;
-  absl::StatusOr<std::unique_ptr<WorkerProcess>> worker =
-      WorkerProcess::Start(options_, number, warm);
-  if (!worker.ok()) {
-    LogError(worker.status().message());
-    return absl::UnavailableError(worker.status().message());
-  }
-  return std::make_shared<Session>(number, absl::BytesToHexString(*secret), *std::move(worker),
-                                   nullptr);
-}
+  const auto session = std::make_shared<Session>();
+  session->token = absl::BytesToHexString(*secret);
+  session->owner = caller;
+  session->client = client;
+  session->opened = absl::Now();
 
-std::shared_ptr<Session> Sessions::TakeWarm() {
-  const std::scoped_lock lock(mutex_);
-  // Creating a context holds up the driver, which the new session needs first.
-  next_warm_up_ = std::max(next_warm_up_, absl::Now() + absl::Milliseconds(200));
-  const auto live =
-      std::ranges::find_if(warm_, [](const auto& s) { return !s->worker->stopped(); });
-  if (live == warm_.end()) return nullptr;
-  std::shared_ptr<Session> session = std::move(*live);
-  warm_.erase(live);
-  return session;
-}
-
-void Sessions::WarmUp() {
-  std::unique_lock lock(mutex_);
-  if (std::erase_if(warm_, [](const auto& session) { return session->worker->stopped(); }) != 0) {
-    LogWarning("a warm worker has died; the next starts in 10 s");
-    next_warm_up_ = absl::Now() + absl::Seconds(10);
-  }
-  if (warm_.size() >= options_.warm_workers || absl::Now() < next_warm_up_) return;
-  lock.unlock();
-  absl::StatusOr<std::shared_ptr<Session>> session = Prepare(/*warm=*/true);
-  lock.lock();
-  if (session.ok()) {
-    warm_.push_back(*std::move(session));
-  } else {
-    next_warm_up_ = absl::Now() + absl::Seconds(10);
-  }
-}
-
-absl::StatusOr<std::shared_ptr<Session>> Sessions::Open(Kind kind, std::string_view client) {
-  std::shared_ptr<Session> session = TakeWarm();
-  if (session == nullptr) {
-    absl::StatusOr<std::shared_ptr<Session>> cold = Prepare(/*warm=*/false);
-    if (!cold.ok()) return cold;
-    session = *std::move(cold);
-  }
+  const std::scoped_lock placing(placing_);
+  session->gpus = LeastLoaded(permitted, count);
+  absl::StatusOr<WarmWorkers::Worker> worker = warm_.Take(session->gpus);
+  if (!worker.ok()) return worker.status();
+  session->number = worker->number;
+  session->worker = std::move(worker->process);
+  session->worker->Assign(AssignmentFor(tenant, options_), tenant.exports->get(), tenant.budget,
+                          *std::move(admitted));
   if (kind == Kind::kTyped) session->typed = std::make_unique<TypedCalls>(*session->worker);
 
   const std::scoped_lock lock(mutex_);
-  if (stopping_) return Stopping();
-  sessions_[session->token] = session;
-  LogInfo(StrCat("session ", session->number, ": opened for ",
-                 absl::CHexEscape(client.substr(0, 200)), ", worker ", session->worker->pid()));
+  if (draining_) return Draining();
+  sessions_[wire::HashToken(session->token)] = session;
+  LogInfo(StrCat("session ", session->number, ": opened for ", client,
+                 tenant.name.empty() ? "" : " of tenant ", tenant.name, " on GPU ",
+                 absl::StrJoin(session->gpus, ","), ", worker ", session->worker->pid()));
   return session;
 }
 
-absl::StatusOr<std::shared_ptr<Session>> Sessions::Find(Kind kind, const std::string& token) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = sessions_.find(token);
-  if (found == sessions_.end()) {
+Sessions::Found Sessions::Open(Kind kind, const Caller& caller, const std::string& client,
+                               uint32_t gpus) {
+  Gpus permitted = caller.tenant->gpus;
+  const size_t count = std::min<size_t>(
+      {gpus == 0 ? options_.default_gpus : gpus, caller.tenant->gpu_count, permitted.size()});
+  const std::string name = absl::CHexEscape(client.substr(0, 200));
+  while (true) {
+    Found session = Start(kind, caller, name, permitted, count);
+    if (!session.ok() || (*session)->worker->AwaitReady(kContextPatience)) return session;
+    absl::Status reason = Close(**session, absl::OkStatus());
+    if (!absl::IsResourceExhausted(reason)) return reason.ok() ? Draining() : reason;
+    const uint32_t full = (*session)->gpus.front();
+    if (warm_.MakeRoomOn(full)) continue;
+    std::erase(permitted, full);
+    if (permitted.size() < count) return reason;
+  }
+}
+
+Sessions::Found Sessions::Find(Kind kind, const Caller& caller, const std::string& token,
+                               uint64_t queued_bytes) const {
+  const std::string key = wire::HashToken(token);  // So the time of the search gives nothing away.
+  std::unique_lock lock(mutex_);
+  const auto found = sessions_.find(key);
+  if (found == sessions_.end() || found->second->owner.tenant->name != caller.tenant->name) {
     return absl::NotFoundError(StrCat("the `", wire::kTokenKey,
                                       "` metadata names no open session; ",
                                       "it is missing, or the session has ended"));
   }
-  if ((found->second->typed != nullptr) != (kind == Kind::kTyped)) {
+  const std::shared_ptr<Session> session = found->second;
+  lock.unlock();
+  if ((session->typed != nullptr) != (kind == Kind::kTyped)) {
     return absl::FailedPreconditionError(
         "typed RPCs need a session from OpenSession, and Transfer one from Run");
   }
-  return found->second;
+  const uint64_t queued = session->queued_bytes += queued_bytes;
+  std::shared_ptr<Session> held(
+      session.get(), [session, queued_bytes](Session*) { session->queued_bytes -= queued_bytes; });
+  const uint64_t limit = session->owner.tenant->session_limits[kQueuedBytes];
+  if (queued_bytes == 0 || queued <= limit) return held;
+  return absl::ResourceExhaustedError(
+      StrCat("the session's open calls and streams have reached its limit on queued_bytes (", limit,
+             "); retry when some have ended"));
 }
 
 absl::Status Sessions::Close(Session& session, const absl::Status& reason) {
   session.worker->Stop(reason);
   absl::Status end = session.worker->Wait();
   std::unique_lock lock(mutex_);
-  const auto node = sessions_.extract(session.token);
+  const auto node = sessions_.extract(wire::HashToken(session.token));
   lock.unlock();
   if (node.empty()) return end;
   if (end.ok()) {
@@ -116,29 +157,36 @@ absl::Status Sessions::Close(Session& session, const absl::Status& reason) {
   return end;
 }
 
-void Sessions::CloseIdle() {
-  for (const std::shared_ptr<Session>& session : Snapshot()) {
-    if (session->typed == nullptr || !session->typed->Expired(options_.idle_timeout)) continue;
-    Close(*session, absl::UnavailableError("it was idle for longer than --idle_timeout"))
-        .IgnoreError();
+void Sessions::Tend(const Tenants& tenants) {
+  for (const std::shared_ptr<Session>& session : All()) {
+    const auto tenant = tenants.Identify(session->owner.credential);
+    const char* reason = nullptr;
+    if (!tenant.ok() || (*tenant)->name != session->owner.tenant->name) {
+      reason = "its token or certificate was taken out of the tenants file";
+    } else if (session->typed != nullptr && session->typed->Expired(options_.idle_timeout)) {
+      reason = "it was idle for longer than --idle_timeout";
+    }
+    if (reason != nullptr) Close(*session, absl::UnavailableError(reason)).IgnoreError();
   }
+  if (!draining_) warm_.Refill();
 }
 
 void Sessions::CloseAll() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  const std::vector<std::shared_ptr<Session>> all = Snapshot();
-  for (const std::shared_ptr<Session>& session : all) session->worker->Stop(Stopping());
-  for (const std::shared_ptr<Session>& session : all) Close(*session, Stopping()).IgnoreError();
+  RefuseNew();
+  const absl::Status reason = absl::UnavailableError("the server is shutting down");
+  const std::vector<std::shared_ptr<Session>> all = All();
+  for (const std::shared_ptr<Session>& session : all) session->worker->Stop(reason);
+  for (const std::shared_ptr<Session>& session : all) Close(*session, reason).IgnoreError();
 }
 
-std::vector<std::shared_ptr<Session>> Sessions::Snapshot() const {
-  const std::scoped_lock lock(mutex_);
+std::vector<std::shared_ptr<Session>> Sessions::All() const {
   std::vector<std::shared_ptr<Session>> all;
-  all.reserve(sessions_.size());
-  for (const auto& [token, session] : sessions_) all.push_back(session);
+  {
+    const std::scoped_lock lock(mutex_);
+    all.reserve(sessions_.size());
+    for (const auto& [key, session] : sessions_) all.push_back(session);
+  }
+  std::ranges::sort(all, {}, &Session::opened);
   return all;
 }
 

@@ -1,8 +1,8 @@
 #include "server/gateway/worker_process.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,35 +12,38 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <iterator>
 #include <map>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
-#include "absl/strings/escaping.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "proto/wire/secret.h"
 #include "server/worker_contract.h"
 
 namespace gpuwire::gateway {
 namespace {
 
 using absl::StrCat;
+using wire::OwnedFile;
 
-// All sessions are one tenant's, so they share one table.
-int ExportsFile() {
-  static const int kFile = memfd_create("gpuwire-exports", MFD_CLOEXEC);
-  return kFile;
+std::vector<char*> Pointers(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& string : strings) pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Two empty ones on failure.
+std::pair<OwnedFile, OwnedFile> SocketPair(int type) {
+  int ends[2] = {-1, -1};
+  socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends);
+  return {OwnedFile(ends[0]), OwnedFile(ends[1])};
 }
 
 // Gives the child each of `descriptors` under its key. Returns an errno.
-int SpawnWith(std::vector<std::string> arguments, std::map<int, int> descriptors, pid_t& pid) {
-  std::vector<char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-
+int SpawnWith(WorkerProcess::Launch& launch, std::map<int, int> descriptors, pid_t& pid) {
+  const std::vector<char*> argv = Pointers(launch.arguments);
+  const std::vector<char*> envp = Pointers(launch.environment);
   int error = 0;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -50,6 +53,7 @@ int SpawnWith(std::vector<std::string> arguments, std::map<int, int> descriptors
     if (descriptor < 0) error = errno;
     posix_spawn_file_actions_adddup2(&actions, descriptor, number);
   }
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t none;
@@ -57,7 +61,8 @@ int SpawnWith(std::vector<std::string> arguments, std::map<int, int> descriptors
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-  if (error == 0) error = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+  if (error == 0)
+    error = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), envp.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   for (const auto& [number, descriptor] : descriptors) close(descriptor);
@@ -70,12 +75,16 @@ absl::Status ExplainExit(int wait_status, const std::string& last_words) {
                                          WTERMSIG(wait_status), " (",
                                          strsignal(WTERMSIG(wait_status)), ")"));
   }
-  const std::string words = absl::Utf8SafeCEscape(last_words);
+  std::string words = last_words.substr(0, 1024);
+  std::ranges::replace_if(words, [](char c) { return !absl::ascii_isprint(c); }, '?');
   switch (static_cast<WorkerExit>(WEXITSTATUS(wait_status))) {
     case WorkerExit::kProtocolError:
       return absl::InvalidArgumentError(StrCat("protocol error: ", words));
     case WorkerExit::kCannotStart:
-      return absl::UnavailableError(last_words);
+      return absl::UnavailableError(words);
+    case WorkerExit::kNoRoom:
+      return absl::ResourceExhaustedError(
+          "the GPU has no memory for another session's context; retry when some is free");
     default:
       return absl::UnavailableError(
           StrCat("the session's worker exited with code ", WEXITSTATUS(wait_status)));
@@ -84,78 +93,85 @@ absl::Status ExplainExit(int wait_status, const std::string& last_words) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(const Options& options,
-                                                                    uint64_t session, bool warm) {
-  const absl::StatusOr<std::string> name = wire::NewSecret(8);
-  if (!name.ok()) return name.status();
-  const std::string folder =
-      options.shm_dir.empty() ? ""
-                              : StrCat(options.shm_dir, "/gpuwire-", absl::BytesToHexString(*name));
-  return Spawn(options, {StrCat("--session=", session), warm ? "--warm" : "--nowarm"}, folder);
-}
-
-absl::StatusOr<std::vector<std::string>> WorkerProcess::Probe(const Options& options) {
-  const absl::StatusOr<std::unique_ptr<WorkerProcess>> worker = Spawn(options, {"--probe"}, "");
-  if (!worker.ok()) return worker.status();
-  if (!(*worker)->gone_.WaitForNotificationWithTimeout(absl::Minutes(2))) {
-    return absl::UnavailableError("it did not answer within two minutes");
-  }
-  if ((*worker)->exit_code_ != WorkerExit::kProbed) return (*worker)->Wait();
-  return absl::StrSplit((*worker)->last_words_, '\n');
-}
-
-absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(
-    const Options& options, std::vector<std::string> role_flags, std::string shm_folder) {
-  const absl::StatusOr<int> file = wire::Lanes::CreateFile();
-  if (!file.ok()) return file.status();
-  const absl::Cleanup close_file = [&] { close(*file); };
-  absl::StatusOr<std::unique_ptr<wire::Lanes>> lanes = wire::Lanes::Map(*file);
+absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(Launch launch) {
+  const absl::StatusOr<int> created = wire::Lanes::CreateFile();
+  if (!created.ok()) return created.status();
+  const OwnedFile file(*created);
+  absl::StatusOr<std::unique_ptr<wire::Lanes>> lanes = wire::Lanes::Map(file.get());
   if (!lanes.ok()) return lanes.status();
-  int lifeline[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot create a socket pair");
-  }
-
-  std::vector<std::string> arguments = {
-      InstalledPath("libexec/gpuwire-worker"), "--shm_folder=" + shm_folder,
-      "--backend=" + options.backend, "--backend_overlay=" + options.backend_overlay};
-  std::ranges::move(role_flags, std::back_inserter(arguments));
-  if (options.session_memory_limit) {
-    arguments.push_back(StrCat("--memory_limit=", *options.session_memory_limit));
-  }
+  auto [lifeline, its_lifeline] = SocketPair(SOCK_STREAM);
+  auto [ledger, its_ledger] = SocketPair(SOCK_SEQPACKET);
+  if (!lifeline || !ledger) return absl::ErrnoToStatus(errno, "cannot create a socket pair");
   pid_t pid = 0;
-  const int error = SpawnWith(arguments,
-                              {{kLanesDescriptor, *file},
-                               {kLifelineDescriptor, lifeline[1]},
-                               {kExportsDescriptor, ExportsFile()}},
+  const int error = SpawnWith(launch,
+                              {{kLanesDescriptor, file.get()},
+                               {kLifelineDescriptor, its_lifeline.get()},
+                               {kLedgerDescriptor, its_ledger.get()}},
                               pid);
-  close(lifeline[1]);
-  if (error != 0) {
-    close(lifeline[0]);
-    return absl::ErrnoToStatus(error, "cannot start " + arguments[0]);
-  }
-  return std::unique_ptr<WorkerProcess>(
-      new WorkerProcess(pid, lifeline[0], *std::move(lanes), std::move(shm_folder)));
+  if (error != 0) return absl::ErrnoToStatus(error, "cannot start " + launch.arguments[0]);
+  return std::unique_ptr<WorkerProcess>(new WorkerProcess(
+      pid, std::move(lifeline), std::move(ledger), *std::move(lanes), std::move(launch.folders)));
 }
 
-WorkerProcess::WorkerProcess(pid_t pid, int lifeline, std::unique_ptr<wire::Lanes> lanes,
-                             std::string shm_folder)
+WorkerProcess::WorkerProcess(pid_t pid, OwnedFile lifeline, OwnedFile ledger,
+                             std::unique_ptr<wire::Lanes> lanes, std::vector<std::string> folders)
     : pid_(pid),
-      lifeline_(lifeline),
+      lifeline_(std::move(lifeline)),
+      ledger_(std::move(ledger)),
       lanes_(std::move(lanes)),
-      shm_folder_(std::move(shm_folder)),
+      folders_(std::move(folders)),
       watcher_(&WorkerProcess::Watch, this) {}
 
 WorkerProcess::~WorkerProcess() {
   Stop(absl::OkStatus());
   watcher_.join();
-  close(lifeline_);
+}
+
+void WorkerProcess::Assign(const Assignment& assignment, int exports_file,
+                           std::shared_ptr<Budget> budget, std::unique_ptr<Account> admitted) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (reason_) return;
+    admitted_ = std::move(admitted);
+    own_ = std::make_unique<Account>(std::move(budget));
+  }
+  iovec bytes = {const_cast<Assignment*>(&assignment), sizeof assignment};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof exports_file)] = {};
+  const msghdr message = {nullptr, 0, &bytes, 1, control, sizeof control, 0};
+  cmsghdr& header = *CMSG_FIRSTHDR(&message);
+  header.cmsg_len = CMSG_LEN(sizeof exports_file);
+  header.cmsg_level = SOL_SOCKET;
+  header.cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(&header), &exports_file, sizeof exports_file);
+  // If it has just ended, its own reason is the better one.
+  if (sendmsg(ledger_.get(), &message, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 && errno != EPIPE &&
+      errno != ECONNRESET) {
+    Stop(absl::UnavailableError(StrCat("cannot hand the worker its session: ", strerror(errno))));
+  }
+}
+
+uint64_t WorkerProcess::Held(Resource resource) {
+  const std::scoped_lock lock(mutex_);
+  return own_ == nullptr ? 0 : own_->held(resource) + admitted_->held(resource);
+}
+
+bool WorkerProcess::AwaitReady(absl::Duration patience) {
+  ready_or_gone_.WaitForNotificationWithTimeout(patience);
+  return !stopped();
+}
+
+absl::StatusOr<std::string> WorkerProcess::AwaitReport() {
+  if (!gone_.WaitForNotificationWithTimeout(absl::Minutes(2))) {
+    return absl::UnavailableError("it did not answer within two minutes");
+  }
+  if (exit_code_ != WorkerExit::kProbed) return Wait();
+  return last_words_;
 }
 
 void WorkerProcess::Stop(const absl::Status& reason) {
   const std::scoped_lock lock(mutex_);
   if (!reason_) reason_ = reason;
-  shutdown(lifeline_, SHUT_RDWR);
+  shutdown(lifeline_.get(), SHUT_RDWR);
 }
 
 bool WorkerProcess::stopped() {
@@ -169,13 +185,41 @@ absl::Status WorkerProcess::Wait() {
   return reason_.value_or(absl::OkStatus());
 }
 
+bool WorkerProcess::ReadLastWords() {
+  char buffer[1024];
+  const ssize_t size = read(lifeline_.get(), buffer, sizeof buffer);
+  if (size > 0) last_words_.append(buffer, size);
+  return size > 0 ? last_words_.size() < 64 * sizeof buffer : size < 0 && errno == EINTR;
+}
+
+bool WorkerProcess::AnswerLedger() {
+  using enum LedgerEntry::Verb;
+  LedgerEntry entry = {};
+  const ssize_t size = recv(ledger_.get(), &entry, sizeof entry, MSG_DONTWAIT | MSG_TRUNC);
+  if (size <= 0) return size < 0 && (errno == EINTR || errno == EAGAIN);
+  if (size == sizeof entry && entry.verb == kReady && !ready_or_gone_.HasBeenNotified()) {
+    ready_or_gone_.Notify();
+    return true;
+  }
+  std::unique_lock lock(mutex_);
+  const bool valid = size == sizeof entry && own_ != nullptr && entry.verb >= kCharge &&
+                     entry.verb <= kRefund && entry.resource <= Resource::kHandles;
+  const Balance balance = valid ? own_->Enter(entry) : Balance();
+  lock.unlock();
+  if (valid && send(ledger_.get(), &balance, sizeof balance, MSG_NOSIGNAL | MSG_DONTWAIT) > 0) {
+    return true;
+  }
+  if (!valid || errno == EAGAIN) Stop(absl::UnavailableError("the session's worker sent nonsense"));
+  return false;
+}
+
 // Only this thread signals and reaps the process, so its id cannot have passed to another.
 void WorkerProcess::Watch() {
-  char buffer[1024];
-  while (last_words_.size() < 4 * sizeof(buffer)) {
-    const ssize_t size = read(lifeline_, buffer, sizeof(buffer));
-    if (size > 0) last_words_.append(buffer, size);
-    if (size == 0 || (size < 0 && errno != EINTR)) break;
+  pollfd sockets[] = {{lifeline_.get(), POLLIN, 0}, {ledger_.get(), POLLIN, 0}};
+  while (true) {
+    if (poll(sockets, 2, -1) < 0) continue;
+    if (sockets[0].revents != 0 && !ReadLastWords()) break;
+    if (sockets[1].revents != 0 && !AnswerLedger()) sockets[1].fd = -1;
   }
   kill(pid_, SIGKILL);
   int wait_status = 0;
@@ -185,7 +229,13 @@ void WorkerProcess::Watch() {
   Stop(ExplainExit(wait_status, last_words_));
   lanes_->Close();
   std::error_code ignored;
-  std::filesystem::remove_all(shm_folder_, ignored);
+  for (const std::string& folder : folders_) std::filesystem::remove_all(folder, ignored);
+  {
+    const std::scoped_lock lock(mutex_);
+    own_ = nullptr;
+    admitted_ = nullptr;
+  }
+  if (!ready_or_gone_.HasBeenNotified()) ready_or_gone_.Notify();
   gone_.Notify();
 }
 

@@ -16,20 +16,23 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/notification.h"
 #include "proto/wire/lanes.h"
-#include "server/gateway/options.h"
+#include "proto/wire/owned_file.h"
+#include "server/gateway/budget.h"
 #include "server/worker_contract.h"
 
 namespace gpuwire::gateway {
 
-// Thread-safe. When the process ends, for whatever reason, its lanes close.
+// Thread-safe. When the process ends, for whatever reason, its lanes close. Nothing that it
+// sends is trusted.
 class WorkerProcess {
  public:
-  // A warm one creates its context before any call.
-  static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(const Options& options,
-                                                              uint64_t session, bool warm);
+  struct Launch {
+    std::vector<std::string> arguments;
+    std::vector<std::string> environment;
+    std::vector<std::string> folders;  // Removed once it has gone.
+  };
 
-  // Runs a worker only to learn the names of the backend's devices, or why it is unusable.
-  static absl::StatusOr<std::vector<std::string>> Probe(const Options& options);
+  static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(Launch launch);
 
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
@@ -38,6 +41,17 @@ class WorkerProcess {
 
   pid_t pid() const { return pid_; }
   wire::Lanes& lanes() { return *lanes_; }
+
+  // Gives it to a session, once. What it asks for comes out of `budget`. All that, and `admitted`,
+  // is given back by the time that it has gone.
+  void Assign(const Assignment& assignment, int exports_file, std::shared_ptr<Budget> budget,
+              std::unique_ptr<Account> admitted);
+  uint64_t Held(Resource resource);
+
+  // Waits for its context. False if it has stopped; true if it is only slow.
+  bool AwaitReady(absl::Duration patience);
+  // The last words of one that runs only for them.
+  absl::StatusOr<std::string> AwaitReport();
 
   // Kills it, without waiting. The first reason for its end is the one that Wait gives.
   void Stop(const absl::Status& reason);
@@ -49,21 +63,25 @@ class WorkerProcess {
   absl::Status Wait();
 
  private:
-  static absl::StatusOr<std::unique_ptr<WorkerProcess>> Spawn(const Options& options,
-                                                              std::vector<std::string> role_flags,
-                                                              std::string shm_folder);
-  WorkerProcess(pid_t pid, int lifeline, std::unique_ptr<wire::Lanes> lanes,
-                std::string shm_folder);
+  WorkerProcess(pid_t pid, wire::OwnedFile lifeline, wire::OwnedFile ledger,
+                std::unique_ptr<wire::Lanes> lanes, std::vector<std::string> folders);
 
   void Watch();
+  // False once that socket is of no more use.
+  bool ReadLastWords();
+  bool AnswerLedger();
 
   const pid_t pid_;
-  const int lifeline_;
+  const wire::OwnedFile lifeline_;
+  const wire::OwnedFile ledger_;
   const std::unique_ptr<wire::Lanes> lanes_;
-  const std::string shm_folder_;  // Removed once it has gone.
-  std::mutex mutex_;
-  std::optional<absl::Status> reason_;  // Guarded by mutex_.
-  std::string last_words_;              // These two are set before gone_.
+  const std::vector<std::string> folders_;
+  std::mutex mutex_;  // Guards these three.
+  std::optional<absl::Status> reason_;
+  std::unique_ptr<Account> admitted_;
+  std::unique_ptr<Account> own_;
+  absl::Notification ready_or_gone_;
+  std::string last_words_;  // These two are set before gone_.
   std::optional<WorkerExit> exit_code_;
   absl::Notification gone_;
   std::thread watcher_;

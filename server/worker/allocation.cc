@@ -16,6 +16,15 @@ using absl::StrCat;
 using wire::Failure;
 using wire::Role;
 
+// Imported memory counts for the tenant once more, since it lives on when its exporter frees it.
+bool Charge(MemoryKind kind, uint64_t size) {
+  return (kind == MemoryKind::kImported ? quota::SetAside : quota::Charge)(ResourceOf(kind), size);
+}
+
+void Refund(MemoryKind kind, uint64_t size) {
+  (kind == MemoryKind::kImported ? quota::GiveBack : quota::Refund)(ResourceOf(kind), size);
+}
+
 // The retired addresses are fenced off, except where the process had mapped them already.
 Outcome AllocateElsewhere(Invocation& invocation, MemoryKind kind, Range& range,
                           absl::FunctionRef<Outcome(Range&)> allocate) {
@@ -45,15 +54,14 @@ Outcome Allocate(Invocation& invocation, MemoryKind kind,
   Range range = {0, wire::EvaluateSize(invocation.operation().fields[field].size, invocation)};
   uint64_t charged = 0;
   const auto charge = [&]() -> Outcome {
-    if (!IsCharged(kind) || range.size <= charged) return {};
-    if (memory.Charge(range.size - charged)) {
+    if (range.size <= charged) return {};
+    if (Charge(kind, range.size - charged)) {
       charged = range.size;
       return {};
     }
     return invocation.Refuse(
         Failure::kOutOfMemory,
-        StrCat(range.size, " bytes are more than the ", memory.unused() + charged,
-               " left of the server's --session_memory_limit"));
+        StrCat(range.size - charged, " bytes are more than ", quota::WhatIsLeft(ResourceOf(kind))));
   };
   Outcome outcome = charge();
   if (outcome.ok()) outcome = AllocateElsewhere(invocation, kind, range, allocate);
@@ -62,12 +70,13 @@ Outcome Allocate(Invocation& invocation, MemoryKind kind,
     if (!outcome.ok()) Release(invocation.session().backend, kind, range.address);
   }
   if (!outcome.ok() || range.address == 0) {
-    memory.Refund(charged);
+    Refund(kind, charged);
     return outcome;
   }
-  if (charged > range.size) memory.Refund(charged - range.size);
+  if (charged > range.size) Refund(kind, charged - range.size);
   if (const DeviceMemory::Lease same = memory.Find(range.address, 0)) {
     ++same->opens;
+    Refund(kind, range.size);
   } else {
     memory.Add(std::make_shared<DeviceMemory::Block>(range.address, range.size, kind,
                                                      invocation.envelope().device, range.pages));
@@ -99,7 +108,7 @@ Outcome Free(Invocation& invocation,
 }
 
 void Forget(SessionState& session, const std::shared_ptr<DeviceMemory::Block>& block) {
-  session.memory.Refund(block->charge());
+  Refund(block->kind, block->size);
   session.exports.Withdraw(block.get());
   session.shared.Forget(block);
 }

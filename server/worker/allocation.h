@@ -8,6 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "server/worker/invocation.h"
+#include "server/worker/quota.h"
 
 namespace gpuwire::worker {
 
@@ -16,6 +17,10 @@ struct Range {
   uint64_t size;
   std::shared_ptr<void> pages = nullptr;  // As DeviceMemory::Block::pages.
 };
+
+inline Resource ResourceOf(MemoryKind kind) {
+  return kind == MemoryKind::kPinned ? Resource::kPinnedMemory : Resource::kDeviceMemory;
+}
 
 // `allocate` calls the backend. It gets the size that the request asks for, and stores the address
 // and the real size. It may be called again. The address is left in the field
@@ -39,6 +44,8 @@ void Fence(uint64_t begin, uint64_t end);
 
 // Takes the blocks that irregular/held_blocks.cc keeps on a device off its books.
 void ForgetHeldBlocks(int device);
+// Likewise what cudaDeviceSetLimit has set aside.
+void ForgetDeviceLimits(int device);
 
 }  // namespace gpuwire::worker
 

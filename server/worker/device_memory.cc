@@ -14,23 +14,6 @@ DeviceMemory::Lease::~Lease() {
   if (block_ != nullptr && --block_->users == 0) block_->users.notify_all();
 }
 
-uint64_t DeviceMemory::unused() const {
-  const std::scoped_lock lock(mutex_);
-  return limit_ - charged_;
-}
-
-bool DeviceMemory::Charge(uint64_t size) {
-  const std::scoped_lock lock(mutex_);
-  if (size > limit_ - charged_) return false;
-  charged_ += size;
-  return true;
-}
-
-void DeviceMemory::Refund(uint64_t size) {
-  const std::scoped_lock lock(mutex_);
-  charged_ -= size;
-}
-
 void DeviceMemory::Add(std::shared_ptr<Block> block) {
   const std::scoped_lock lock(mutex_);
   blocks_.Insert(std::move(block));

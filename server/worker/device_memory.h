@@ -1,4 +1,4 @@
-// A session's allocations, and its limit on them.
+// A session's allocations.
 
 #ifndef GPUWIRE_SERVER_WORKER_DEVICE_MEMORY_H_
 #define GPUWIRE_SERVER_WORKER_DEVICE_MEMORY_H_
@@ -16,11 +16,6 @@ namespace gpuwire::worker {
 
 enum class MemoryKind : uint8_t { kDevice, kManaged, kPinned, kImported };
 
-// Whether it counts against the limit.
-inline bool IsCharged(MemoryKind kind) {
-  return kind == MemoryKind::kDevice || kind == MemoryKind::kManaged;
-}
-
 // Whether the worker's own code can read and write it.
 inline bool IsOnHost(MemoryKind kind) {
   return kind == MemoryKind::kPinned || kind == MemoryKind::kManaged;
@@ -30,8 +25,6 @@ inline bool IsOnHost(MemoryKind kind) {
 class DeviceMemory {
  public:
   struct Block {
-    uint64_t charge() const { return IsCharged(kind) ? size : 0; }
-
     uint64_t address;
     uint64_t size;
     MemoryKind kind = MemoryKind::kDevice;
@@ -56,17 +49,6 @@ class DeviceMemory {
     std::shared_ptr<Block> block_;
   };
 
-  static constexpr uint64_t kNoLimit = UINT64_MAX;
-
-  explicit DeviceMemory(uint64_t limit) : limit_(limit) {}
-
-  uint64_t limit() const { return limit_; }
-  uint64_t unused() const;
-
-  // Counts `size` bytes against the limit, or returns false if they are too many.
-  bool Charge(uint64_t size);
-  void Refund(uint64_t size);
-
   void Add(std::shared_ptr<Block> block);
   // Takes the block that starts at `address` off the books and waits for its leases to end. Null if
   // there is none.
@@ -84,9 +66,7 @@ class DeviceMemory {
   bool IsRetired(uint64_t address, uint64_t size) const;
 
  private:
-  const uint64_t limit_;
   mutable std::mutex mutex_;
-  uint64_t charged_ = 0;
   wire::AllocationMap<Block> blocks_;
   wire::AllocationMap<Block> retired_;
   std::atomic<uint64_t> retired_count_ = 0;

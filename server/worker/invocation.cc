@@ -75,6 +75,13 @@ Outcome Invocation::SelectFunction() {
 }
 
 Outcome Invocation::FindHandles() {
+  if ((operation_.roles & (RoleBit(Role::kCreates) | RoleBit(Role::kHandleOutput))) != 0) {
+    for (const FieldSpec& field : operation_.fields) {
+      if (field.role != Role::kCreates && !field.creates) continue;
+      const std::string refusal = quota::RefusalOfHandle(field.kind);
+      if (!refusal.empty()) return Refuse(Failure::kOutOfMemory, refusal);
+    }
+  }
   for (size_t i = 0; i < operation_.request_fields; ++i) {
     const FieldSpec& field = operation_.fields[i];
     if (field.kind == 0) continue;

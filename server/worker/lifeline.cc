@@ -6,20 +6,36 @@
 #include <cerrno>
 #include <filesystem>
 #include <mutex>
+#include <ranges>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace gpuwire::worker {
+namespace {
 
-void ExitWithGateway(std::string folder) {
-  std::thread([folder = std::move(folder)] {
+std::mutex mutex;
+std::vector<std::string> leftovers;
+
+}  // namespace
+
+void ExitWithGateway() {
+  std::thread([] {
     char byte = 0;
     while (read(kLifelineDescriptor, &byte, 1) < 0 && errno == EINTR) {
     }
+    const std::scoped_lock lock(mutex);
     std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
+    for (const std::string& path : std::views::reverse(leftovers)) {
+      if (!std::filesystem::remove(path, ignored)) std::filesystem::remove_all(path, ignored);
+    }
     _exit(1);
   }).detach();
+}
+
+void RemoveIfGatewayGoes(std::string path) {
+  const std::scoped_lock lock(mutex);
+  leftovers.push_back(std::move(path));
 }
 
 void Exit(WorkerExit code, std::string_view last_words) {

@@ -12,8 +12,11 @@
 namespace gpuwire::worker {
 
 // Starts a thread that ends the process when the gateway has gone.
-// It then removes `folder`, if there is one, which is otherwise the gateway's business.
-void ExitWithGateway(std::string folder);
+void ExitWithGateway();
+
+// Has that thread remove a file or a folder, which is otherwise the gateway's business. The last
+// goes first, as a confined worker may be unable to list a folder.
+void RemoveIfGatewayGoes(std::string path);
 
 // Tells the gateway why, and ends the process.
 [[noreturn]] void Exit(WorkerExit code, std::string_view last_words);

@@ -1,25 +1,32 @@
 // gpuwire-worker: the process that owns one session's CUDA context. gpuwired starts it; see
 // server/worker_contract.h.
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "server/log.h"
+#include "server/worker/confinement.h"
 #include "server/worker/lifeline.h"
+#include "server/worker/quota.h"
 #include "server/worker/scheduler.h"
 
 ABSL_FLAG(std::string, backend, "", "cuda or cpu.");
 ABSL_FLAG(std::string, backend_overlay, "", "As for gpuwired.");
-ABSL_FLAG(uint64_t, memory_limit, gpuwire::worker::DeviceMemory::kNoLimit, "In bytes.");
 ABSL_FLAG(uint64_t, session, 0, "The session's number, for the log.");
 ABSL_FLAG(std::string, shm_folder, "", "The folder to create for a client on the same host.");
-ABSL_FLAG(bool, warm, false, "Create the context before the first call.");
+ABSL_FLAG(bool, confine, false, "Give up all that the work does not need.");
+ABSL_FLAG(std::string, readable, "", "What it may then read, a path to a line.");
+ABSL_FLAG(std::string, writable, "", "What it may then write.");
+ABSL_FLAG(bool, survey, false, "Only report what confinement needs to know.");
 ABSL_FLAG(bool, probe, false, "Only report the backend's devices.");
 
 namespace gpuwire::worker {
@@ -42,18 +49,45 @@ BackendLibraries ChosenLibraries() {
   return chosen;
 }
 
+void ConfineOrExit(const std::string& scratch) {
+  Paths paths = {.readable = absl::StrSplit(absl::GetFlag(FLAGS_readable), '\n'),
+                 .writable = absl::StrSplit(absl::GetFlag(FLAGS_writable), '\n'),
+                 .scratch = scratch,
+                 .shares_scratch = ChosenLibraries().runs_on_host,  // That is how it does IPC.
+                 .shm_dir = std::filesystem::path(absl::GetFlag(FLAGS_shm_folder)).parent_path()};
+  const absl::Status status = Confine(paths);
+  if (!status.ok()) Exit(WorkerExit::kCannotStart, status.message());
+}
+
+[[noreturn]] void ReportSurvey(const Backend& backend) {
+  OrExit(backend.DeviceNames());  // This loads the driver, which may create its device files.
+  // cuDNN and the driver load these when they first compile a kernel.
+  for (const char* library : {"libnvrtc.so.13", "libnvidia-ptxjitcompiler.so.1"}) {
+    if (!backend.runs_on_host()) dlopen(library, RTLD_LAZY);
+  }
+  Exit(WorkerExit::kProbed, absl::StrJoin(Survey(), "\n"));
+}
+
 [[noreturn]] void Run() {
   StartLog("session " + std::to_string(absl::GetFlag(FLAGS_session)) + ": ");
   std::signal(SIGXFSZ, SIG_IGN);  // Shared memory past a limit on files is then merely refused.
-  ExitWithGateway(absl::GetFlag(FLAGS_shm_folder));
+  // Not TMPDIR, which is the same: a worker that is started by hand must not remove the user's.
+  const char* variable = std::getenv(kScratchVariable);
+  const std::string scratch = variable == nullptr ? "" : variable;
+  if (absl::GetFlag(FLAGS_confine)) ConfineOrExit(scratch);
+  RemoveIfGatewayGoes(scratch);
+  RemoveIfGatewayGoes(absl::GetFlag(FLAGS_shm_folder));
+  ExitWithGateway();
   const std::unique_ptr<Backend> backend = OrExit(Backend::Load(ChosenLibraries()));
+  if (absl::GetFlag(FLAGS_survey)) ReportSurvey(*backend);
   if (absl::GetFlag(FLAGS_probe)) {
     Exit(WorkerExit::kProbed, absl::StrJoin(OrExit(backend->DeviceNames()), "\n"));
   }
   const std::unique_ptr<wire::Lanes> gateway = OrExit(wire::Lanes::Map(kLanesDescriptor));
   close(kLanesDescriptor);
-  // If this fails, so will the session's first call, with the reason.
-  if (absl::GetFlag(FLAGS_warm)) backend->cudaSetDevice(0);
+  // If this fails for another reason, so will the session's first call, and say why.
+  if (backend->cudaSetDevice(0) == cudaErrorMemoryAllocation) Exit(WorkerExit::kNoRoom, "");
+  const int exports_file = quota::AwaitSession();
   std::string first_message;
   const std::unique_ptr<SameHost> same_host =
       SameHost::Negotiate(*backend, *gateway, absl::GetFlag(FLAGS_shm_folder), first_message);
@@ -61,7 +95,7 @@ BackendLibraries ChosenLibraries() {
   Responder responder(lanes.replies);
   Transfers transfers(lanes, same_host != nullptr ? std::nullopt : std::optional(lanes.slots()),
                       responder);
-  SessionState session(*backend, transfers, responder, absl::GetFlag(FLAGS_memory_limit));
+  SessionState session(*backend, transfers, responder, exports_file);
   session.same_host = same_host.get();
   session.staging.SetShared(
       same_host != nullptr

@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/wire/field_kinds.h"
+#include "server/worker/quota.h"
 
 namespace gpuwire::worker {
 
@@ -37,6 +38,7 @@ struct Object {
   const uint64_t id;
   void* const native;
   const int device;  // The current one when it was created.
+  const quota::HandleCharge charge{kind};
   // Set if the client destroyed it while it was in use.
   int (*destroy)(void*) = nullptr;
   // These two are set before it joins the table. A piece, such as a mipmapped array's level, refers

@@ -15,20 +15,18 @@
 #include "server/worker/staging.h"
 #include "server/worker/stops.h"
 #include "server/worker/transfers.h"
-#include "server/worker_contract.h"
 
 namespace gpuwire::worker {
 
 struct SessionState {
-  SessionState(const Backend& backend, Transfers& transfers, Responder& responder,
-               uint64_t memory_limit)
+  SessionState(const Backend& backend, Transfers& transfers, Responder& responder, int exports_file)
       : backend(backend),
         transfers(transfers),
-        memory(memory_limit),
         staging(backend),
         shared(memory, responder),
         downloads(backend, memory, responder),
-        stops(backend, memory, shared, downloads, responder) {
+        stops(backend, memory, shared, downloads, responder),
+        exports(exports_file) {
     for (const wire::FunctionSpec& function : wire::Functions()) {
       functions.push_back(backend.Find(function.name));
     }
@@ -44,7 +42,7 @@ struct SessionState {
   SharedMemory shared;
   PinnedDownloads downloads;
   Stops stops;
-  Exports exports{kExportsDescriptor};
+  Exports exports;
 };
 
 }  // namespace gpuwire::worker

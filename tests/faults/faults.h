@@ -25,6 +25,22 @@ inline constexpr float kFail = -3000;
 // The call succeeds, and later ones report a sticky cudaErrorIllegalAddress.
 inline constexpr float kPoison = -4000;
 
+// cudaSetDevice of this number makes the worker try what AttemptFile says: a verb of machine.cc and
+// its target, a line each. It gives one of these two.
+inline constexpr int kAttempt = 1000;
+inline constexpr int kAttemptSucceeded = 801;
+inline constexpr int kAttemptFailed = 800;
+
+inline std::string AttemptFile(const std::string& folder) { return folder + "/attempt"; }
+
+// With this set, there seems to be a GPU of each name in CUDA_VISIBLE_DEVICES. One whose FullFile
+// exists has no room for a context.
+inline constexpr char kPretendVariable[] = "GPUWIRE_FAULT_GPUS";
+
+inline std::string FullFile(const std::string& folder, const std::string& gpu) {
+  return folder + "/full-" + gpu;
+}
+
 inline std::string HeldFile(const std::string& folder, int gate) {
   return folder + "/held-" + std::to_string(gate);
 }

@@ -1,6 +1,8 @@
 // A --backend_overlay for either backend, which holds streams and injects failures as faults.h
 // says.
 
+#include "tests/faults/overlay.h"
+
 #include <unistd.h>
 
 #include <atomic>
@@ -20,11 +22,7 @@
 namespace gpuwire::faults {
 namespace {
 
-void* (*find_in_backend)(const char* name) = nullptr;
-const char* folder = nullptr;
 std::atomic<bool> poisoned = false;
-
-#define BACKEND(name) reinterpret_cast<decltype(&::name)>(find_in_backend(#name))
 
 void StopAt(int gate) {
   const std::string held = HeldFile(folder, gate);

@@ -3,7 +3,7 @@ target_link_libraries(probe PRIVATE gpuwire::client gpuwire_cuda_headers)
 
 # Every other test here goes through the C++ client.
 set(protocol_sources call_stream_test.cc lacking_functions_test.cc random_requests_test.cc
-                     region_requests_test.cc typed_rpc_test.cc)
+                     region_requests_test.cc tenant_rpc_test.cc typed_rpc_test.cc)
 file(GLOB client_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 list(REMOVE_ITEM client_sources ${protocol_sources})
 
@@ -13,6 +13,6 @@ gpuwire_unit_test(protocol_test SOURCES ${protocol_sources}
                   LIBRARIES gpuwire_protocol_fixture gpuwire_test_server ${CMAKE_DL_LIBS})
 
 set(server gpuwired gpuwire-worker gpuwire_cpu gpuwire_faults)
-add_dependencies(protocol_test ${server})
+add_dependencies(protocol_test ${server} gpuwire)
 add_dependencies(client_test ${server} gpuwire probe gpuwire_compat_runtime gpuwire_compat_blas
                  gpuwire_compat_dnn)

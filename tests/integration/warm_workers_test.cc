@@ -1,7 +1,6 @@
 // Workers that wait for a session.
 
 #include <csignal>
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,19 +14,9 @@ class WarmWorkerTest : public ClientTest {
  protected:
   WarmWorkerTest() : ClientTest({"--warm_workers=2"}) {}
 
-  std::vector<pid_t> Workers() {
-    std::vector<pid_t> workers;
-    const std::string parent = "PPid:\t" + std::to_string(server_.process().id()) + "\n";
-    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-      if (ReadFile(entry.path() / "status").find(parent) == std::string::npos) continue;
-      workers.push_back(std::stoi(entry.path().filename().string()));
-    }
-    return workers;
-  }
-
   std::vector<pid_t> AwaitWorkers(size_t count) {
-    EXPECT_TRUE(Eventually([&] { return Workers().size() == count; }));
-    return Workers();
+    EXPECT_TRUE(Eventually([&] { return server_.Workers().size() == count; }));
+    return server_.Workers();
   }
 };
 

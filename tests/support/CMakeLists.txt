@@ -1,7 +1,7 @@
 add_compile_options(-O0)
 
 # An object library, so that the watchdog is linked in although nothing names it.
-add_library(gpuwire_test_server OBJECT process.cc server.cc system.cc watchdog.cc)
+add_library(gpuwire_test_server OBJECT process.cc server.cc site.cc system.cc watchdog.cc)
 target_link_libraries(gpuwire_test_server PUBLIC GTest::gmock)
 
 add_library(gpuwire_client_fixture STATIC client_fixture.cc)

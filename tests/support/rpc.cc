@@ -28,7 +28,8 @@ struct Rpc::State {
   std::optional<grpc::Status> status;
 };
 
-Rpc::Rpc(const std::string& address, const std::string& method, const std::string& token)
+Rpc::Rpc(const std::string& address, const std::string& method, const std::string& token,
+         const std::string& bearer)
     : state_(std::make_unique<State>()) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
@@ -37,6 +38,7 @@ Rpc::Rpc(const std::string& address, const std::string& method, const std::strin
   grpc::GenericStub stub(
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
   if (!token.empty()) state_->context.AddMetadata("gpuwire-session", token);
+  if (!bearer.empty()) state_->context.AddMetadata("authorization", "Bearer " + bearer);
   state_->call = stub.PrepareCall(&state_->context, method, &state_->queue);
   state_->call->StartCall(this);
   state_->Await();
@@ -74,8 +76,8 @@ grpc::Status Rpc::Finish() {
 }
 
 Answer Ask(const std::string& address, const std::string& method, const std::string& request,
-           const std::string& token) {
-  Rpc rpc(address, method, token);
+           const std::string& token, const std::string& bearer) {
+  Rpc rpc(address, method, token, bearer);
   rpc.Write(request);
   const std::string response = rpc.Read().value_or("");
   const grpc::Status status = rpc.Finish();

@@ -15,8 +15,10 @@ namespace gpuwire::test {
 // Not thread-safe. Destroying it cancels the call.
 class Rpc {
  public:
-  // `method` is "/SERVICE/NAME". A `token` goes into the session metadata.
-  Rpc(const std::string& address, const std::string& method, const std::string& token = "");
+  // `method` is "/SERVICE/NAME". A `token` goes into the session metadata, and a `bearer` names a
+  // tenant.
+  Rpc(const std::string& address, const std::string& method, const std::string& token = "",
+      const std::string& bearer = "");
   ~Rpc();
 
   // False, or nothing, once the call has ended.
@@ -38,7 +40,7 @@ struct Answer {
 };
 
 Answer Ask(const std::string& address, const std::string& method, const std::string& request,
-           const std::string& token = "");
+           const std::string& token = "", const std::string& bearer = "");
 
 }  // namespace gpuwire::test
 

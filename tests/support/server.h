@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,17 +17,29 @@ namespace gpuwire::test {
 // It prints its log if the test has failed.
 class TestServer {
  public:
-  explicit TestServer(std::vector<std::string> flags = {});
+  explicit TestServer(std::vector<std::string> flags = {}, std::vector<std::string> variables = {});
   ~TestServer();
 
   const std::string& address() const { return address_; }
   Process& process() { return process_; }
   std::string log() const { return process_.errors(); }
+  // How many lines of the log have these words.
+  int CountInLog(const std::string& words) const;
+  // Runs `cause`, and waits for one more such line.
+  void AwaitLog(const std::string& words, const std::function<void()>& cause) const;
+  std::vector<pid_t> Workers() const;
+
+  const std::string& fault_folder() const { return folder_.path(); }
+  // Its TMPDIR.
+  const std::string& temporary_folder() const { return temporary_.path(); }
+  // For faults::kAttempt.
+  void PrepareAttempt(const std::string& verb, const std::string& target) const;
 
  private:
   friend class Gate;
 
   TemporaryFolder folder_;
+  TemporaryFolder temporary_;
   Process process_;
   std::string address_;
   int gates_ = 0;

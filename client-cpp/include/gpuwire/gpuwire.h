@@ -16,9 +16,19 @@ class SessionCore;
 
 // An empty member takes its environment variable, or without one its default.
 struct Options {
-  std::string server = {};     // GPUWIRE_SERVER: HOST:PORT, by default 127.0.0.1:7447.
+  std::string server = {};     // GPUWIRE_SERVER: HOST:PORT (default 127.0.0.1:7447) or unix:PATH.
   std::string transport = {};  // GPUWIRE_TRANSPORT: auto (default), grpc or shm.
   std::string calls = {};      // GPUWIRE_CALLS: auto (default), or wait to make every call wait.
+  std::string gpus = {};       // GPUWIRE_GPUS: the most GPUs that the session sees, or all.
+
+  std::string token = {};       // GPUWIRE_TOKEN: the tenant's bearer token,
+  std::string token_file = {};  // GPUWIRE_TOKEN_FILE: or a file that holds it.
+
+  std::string tls = {};              // GPUWIRE_TLS: auto (default), on or off.
+  std::string tls_ca = {};           // GPUWIRE_TLS_CA: a PEM file of whom to trust.
+  std::string tls_cert = {};         // GPUWIRE_TLS_CERT: a PEM file with this client's chain,
+  std::string tls_key = {};          // GPUWIRE_TLS_KEY: and one with its key.
+  std::string tls_server_name = {};  // GPUWIRE_TLS_SERVER_NAME: if not the address's own.
 };
 
 struct Statistics {

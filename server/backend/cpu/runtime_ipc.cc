@@ -21,7 +21,7 @@ struct Import {
 
 struct Sharing {
   std::mutex mutex;
-  std::map<uint64_t, Import> imports;  // By inode.
+  std::map<uint64_t, Import> imports;  // By their files' ids.
 };
 
 Sharing& TheSharing() {
@@ -72,7 +72,7 @@ cudaError_t cudaIpcOpenMemHandle(void** pointer, cudaIpcMemHandle_t handle, unsi
     std::shared_ptr<SharedFile> file;
     GPUWIRE_CPU_TRY(SharedFile::Open(name, file));
     const std::scoped_lock lock(TheSharing().mutex);
-    Import& import = TheSharing().imports[name.inode];
+    Import& import = TheSharing().imports[name.id];
     if (import.opens == 0)
       import.start = MemoryPool::Device().Allocate(name.size, file->descriptor());
     if (import.start == nullptr) return Fail(cudaErrorMemoryAllocation, "the host cannot map it");
@@ -85,10 +85,10 @@ cudaError_t cudaIpcOpenMemHandle(void** pointer, cudaIpcMemHandle_t handle, unsi
 cudaError_t cudaIpcCloseMemHandle(void* pointer) {
   return Guarded([&] {
     const std::scoped_lock lock(TheSharing().mutex);
-    for (auto& [inode, import] : TheSharing().imports) {
+    for (auto& [id, import] : TheSharing().imports) {
       if (import.start != pointer || import.opens == 0) continue;
       if (--import.opens != 0) return cudaSuccess;
-      TheSharing().imports.erase(uint64_t{inode});
+      TheSharing().imports.erase(uint64_t{id});
       return Free(MemoryPool::Device(), pointer);
     }
     return InvalidValue("the pointer is not from cudaIpcOpenMemHandle");

@@ -13,32 +13,34 @@
 
 namespace gpuwire::cpu {
 
-// An anonymous file. Another process of the same user can open it while this object lives.
+// A file in TMPDIR whose name nobody can guess. While this object lives, a process of the same user
+// can open it, if its own TMPDIR is the same or beside it.
 class SharedFile {
  public:
   // The bytes of an IPC handle.
   struct Name {
     int32_t process;
-    int32_t descriptor;
-    uint64_t inode;
+    uint32_t unused;
+    uint64_t id;
     uint64_t size;
-    char unused[CUDA_IPC_HANDLE_SIZE - 24];
+    char folder[CUDA_IPC_HANDLE_SIZE - 24];  // The last part of its maker's TMPDIR.
   };
 
-  // Throws std::system_error if the host is out of descriptors.
+  // Throws std::system_error if the host has no room for it.
   static std::shared_ptr<SharedFile> Create(size_t size);
   // As in CUDA, a process cannot open its own.
   static cudaError_t Open(const Name& name, std::shared_ptr<SharedFile>& file);
 
-  explicit SharedFile(int descriptor) : descriptor_(descriptor) {}
+  SharedFile(const Name& name, int flags);
   SharedFile(const SharedFile&) = delete;
   SharedFile& operator=(const SharedFile&) = delete;
   ~SharedFile();
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
-  [[nodiscard]] Name name() const;
+  [[nodiscard]] Name name() const { return name_; }
 
  private:
+  const Name name_;
   const int descriptor_;
 };
 

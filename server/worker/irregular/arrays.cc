@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "server/worker/quota.h"
 #include "server/worker/region.h"
 
 namespace gpuwire::worker {
@@ -11,7 +12,6 @@ namespace {
 
 // The new array's charge ends when its memory does.
 Outcome AllocateArray(Invocation& invocation, uint64_t levels) {
-  SessionState& session = invocation.session();
   const wire::OperationSpec& operation = invocation.operation();
   ArrayLayout layout = {.extent = {invocation.number("width"), invocation.number("height"),
                                    invocation.number("depth")},
@@ -22,14 +22,13 @@ Outcome AllocateArray(Invocation& invocation, uint64_t levels) {
                      &layout.format);
   const uint64_t size =
       (layout.flags & ArrayLayout::kUnmapped) != 0 ? 0 : layout.BytesOfLevels(levels);
-  if (!session.memory.Charge(size)) {
-    return invocation.Refuse(
-        wire::Failure::kOutOfMemory,
-        absl::StrCat("an array of ", size, " bytes exceeds the ", session.memory.unused(),
-                     " left of the server's --session_memory_limit"));
+  if (!quota::Charge(Resource::kDeviceMemory, size)) {
+    return invocation.Refuse(wire::Failure::kOutOfMemory,
+                             absl::StrCat("an array of ", size, " bytes exceeds ",
+                                          quota::WhatIsLeft(Resource::kDeviceMemory)));
   }
   invocation.attachment() = std::shared_ptr<void>(
-      nullptr, [&memory = session.memory, size](void*) { memory.Refund(size); });
+      nullptr, [size](void*) { quota::Refund(Resource::kDeviceMemory, size); });
   return RunFunction(invocation);
 }
 

@@ -4,6 +4,7 @@
 
 #include "proto/wire/c_function.h"
 #include "server/worker/invocation.h"
+#include "server/worker/quota.h"
 
 namespace gpuwire::worker {
 
@@ -53,8 +54,9 @@ Outcome HandleMemGetInfo(Invocation& invocation) {
   size_t free = 0;
   size_t total = 0;
   const cudaError_t status = session.backend.cudaMemGetInfo(&free, &total);
-  invocation.Answer("free", std::min(free, session.memory.unused()));
-  invocation.Answer("total", std::min(total, session.memory.limit()));
+  const Balance balance = quota::BalanceOf(Resource::kDeviceMemory);
+  invocation.Answer("free", std::min(free, balance.unused));
+  invocation.Answer("total", std::min(total, balance.limit));
   return invocation.FromBackend(status);
 }
 

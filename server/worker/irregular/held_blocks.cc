@@ -34,7 +34,13 @@ struct HeldBlocks {
 
   void Keep(const Block& block) {
     bytes += block.size;
+    quota::SetAsideAnyway(ResourceOf(block.kind), block.size);
     (block.size >= kGranule ? large : small).push_back(block);
+  }
+
+  void Settle(const Block& block) {
+    bytes -= block.size;
+    quota::GiveBack(ResourceOf(block.kind), block.size);
   }
 
   std::mutex mutex;
@@ -54,14 +60,17 @@ Outcome HandleHoldBlock(Invocation& invocation) {
   SessionState& session = invocation.session();
   HeldBlocks& held = Held();
   const std::scoped_lock lock(held.mutex);
-  // Held blocks do not count as the session's, so they have a limit of the same size to themselves.
-  // On a GPU, it must allow for filling the addresses that CUDA has set aside.
-  const uint64_t limit =
-      std::max(session.memory.limit(), session.backend.runs_on_host() ? 0 : kLeastLimit);
+  const uint64_t address = invocation.number("dev_ptr");
+  // Held blocks count as the tenant's but not as the session's, so they have a limit of the same
+  // size to themselves. On a GPU, it must allow for filling the addresses that CUDA has set aside.
+  uint64_t limit = quota::SessionLimit(Resource::kDeviceMemory);
+  if (const DeviceMemory::Lease block = session.memory.Find(address, 0)) {
+    limit = std::min(limit, quota::SessionLimit(ResourceOf(block->kind)));
+  }
+  if (!session.backend.runs_on_host()) limit = std::max(limit, kLeastLimit);
   if (held.bytes >= limit) {
     return invocation.Refuse(wire::Failure::kOutOfMemory, "too many blocks are held already");
   }
-  const uint64_t address = invocation.number("dev_ptr");
   const std::shared_ptr<DeviceMemory::Block> first = session.memory.Remove(address);
   if (first == nullptr) {
     return invocation.Refuse(wire::Failure::kInvalidValue, "dev_ptr is not a live allocation");
@@ -78,7 +87,8 @@ Outcome HandleHoldBlock(Invocation& invocation) {
 
   const auto hold_another = [&](uint64_t bytes) {
     void* block = nullptr;
-    if (held.bytes + bytes > limit || session.backend.cudaMalloc(&block, bytes) != cudaSuccess) {
+    if (held.bytes + bytes > limit || quota::IsTooMuchForTenant(Resource::kDeviceMemory, bytes) ||
+        session.backend.cudaMalloc(&block, bytes) != cudaSuccess) {
       session.backend.cudaGetLastError();
       return false;
     }
@@ -111,7 +121,7 @@ Outcome HandleReleaseBlocks(Invocation& invocation) {
             ? cudaSuccess
             : Release(invocation.session().backend, block.kind, block.address);
     if (status != cudaSuccess) return invocation.FromBackend(status);
-    held.bytes -= block.size;
+    held.Settle(block);
     Fence(block.address, block.address + block.size);
   }
   return {};
@@ -121,7 +131,7 @@ void ForgetHeldBlocks(int device) {
   HeldBlocks& held = Held();
   const std::scoped_lock lock(held.mutex);
   const auto forget = [&](const HeldBlocks::Block& block) {
-    if (block.device == device) held.bytes -= block.size;
+    if (block.device == device) held.Settle(block);
     return block.device == device;
   };
   std::erase_if(held.large, forget);

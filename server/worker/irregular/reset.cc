@@ -47,6 +47,7 @@ void DropMemory(Invocation& invocation) {
   addresses = session.memory.AddressesOn(invocation.envelope().device);
   for (const uint64_t address : addresses) Forget(session, session.memory.Remove(address));
   ForgetHeldBlocks(invocation.envelope().device);
+  ForgetDeviceLimits(invocation.envelope().device);
   session.staging.Reset();
 }
 

@@ -6,6 +6,8 @@ import io.gpuwire.proto.v1.Welcome;
 import io.grpc.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -29,12 +31,14 @@ final class Handshake {
     long start = System.nanoTime();
     long deadline = start + CONNECT_TIMEOUT.toNanos();
     CallStream stream =
-        new CallStream(settings.server(), new Channels(resolve(settings, deadline)));
+        new CallStream(
+            settings.server(), new Channels(resolve(settings, deadline), settings.credentials()));
     try {
       Hello.Builder hello =
           Hello.newBuilder()
               .setMinVersion(VERSION)
               .setMaxVersion(VERSION)
+              .setGpus(settings.gpus())
               .setClient("gpuwire-jcuda 0.1.0");
       boolean triesSharedMemory = !settings.transport().equals("grpc");
       if (triesSharedMemory && SameHost.IS_POSSIBLE) {
@@ -91,14 +95,17 @@ final class Handshake {
     }
   }
 
-  private static InetSocketAddress resolve(Settings settings, long deadline) throws Unreachable {
+  private static SocketAddress resolve(Settings settings, long deadline) throws Unreachable {
+    if (settings.port() == 0) {
+      return UnixDomainSocketAddress.of(settings.host());
+    }
     // A name lookup has no timeout of its own.
     CompletableFuture<InetSocketAddress> lookup =
         Waiting.aside(
             "gpuwire-lookup", () -> new InetSocketAddress(settings.host(), settings.port()));
     InetSocketAddress address = await(settings, lookup, deadline);
     if (address.isUnresolved()) {
-      throw failure(settings, "unknown host");
+      throw Refusals.noAnswer(settings, "unknown host");
     }
     return address;
   }
@@ -108,15 +115,15 @@ final class Handshake {
     try {
       return Waiting.forResult(future, deadline);
     } catch (ExecutionException e) {
-      throw failure(settings, Link.describe(Status.fromThrowable(e.getCause())));
+      throw Refusals.explain(settings, Status.fromThrowable(e.getCause()));
     } catch (TimeoutException e) {
-      throw failure(settings, "no answer");
+      throw Refusals.noAnswer(settings, "no answer");
     }
   }
 
   private static void check(Settings settings, Welcome welcome) throws Unreachable {
     if (welcome.getVersion() != VERSION) {
-      throw failure(
+      throw Refusals.noAnswer(
           settings,
           "the server chose protocol version "
               + welcome.getVersion()
@@ -124,18 +131,7 @@ final class Handshake {
               + VERSION);
     }
     if (welcome.getLimits().getCallWindowBytes() <= 0 || welcome.getLimits().getChunkBytes() <= 0) {
-      throw failure(settings, "the server's limits allow no calls");
+      throw Refusals.noAnswer(settings, "the server's limits allow no calls");
     }
-  }
-
-  private static Unreachable failure(Settings settings, String cause) {
-    return Unreachable.noServer(
-        "cannot open a session at "
-            + settings.server()
-            + " ("
-            + cause
-            + "). Start gpuwired there, or set "
-            + Settings.describe("server")
-            + " to a server's HOST:PORT");
   }
 }

@@ -32,7 +32,7 @@ public final class TestServer implements AutoCloseable {
     this("127.0.0.1:0");
   }
 
-  public TestServer(String listen) {
+  public TestServer(String listen, String... flags) {
     try {
       folder = Files.createTempDirectory("gpuwire-test");
       Path port = folder.resolve("port");
@@ -43,12 +43,14 @@ public final class TestServer implements AutoCloseable {
               "--backend=" + BACKEND,
               "--listen=" + listen,
               "--port_file=" + port,
+              "--drain_time=0s",
               "--backend_overlay=" + ROOT.resolve("tests/libgpuwire_faults.so"));
+      builder.command().addAll(List.of(flags));
       builder.environment().put("GPUWIRE_FAULT_DIR", folder.toString());
       process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
       eventually("the server", () -> port.toFile().length() > 0 || !process.isAlive());
       assertTrue(process.isAlive(), Files.readString(log));
-      address = "127.0.0.1:" + Files.readString(port).strip();
+      address = listen.startsWith("unix:") ? listen : "127.0.0.1:" + Files.readString(port).strip();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
