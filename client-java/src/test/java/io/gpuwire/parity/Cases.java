@@ -54,7 +54,9 @@ final class Cases {
   private Cases() {}
 
   static boolean isExcused(Method method) {
-    return EXCUSED.stream().anyMatch(method.getName()::matches);
+    // C has no attention with its lengths on the host. SequencesTest has these two overloads.
+    return EXCUSED.stream().anyMatch(method.getName()::matches)
+        || signature(method).matches(".*MultiHeadAttn.*(int\\[\\], ){4}.*");
   }
 
   static boolean isLocal(Method method) {
@@ -111,6 +113,9 @@ final class Cases {
           new Object[] {a[0], a[1], memberInUse((int) a[1], (cudaStreamAttrValue) a[2])};
       case "cublasSetVector", "cublasGetVector" -> withComplexArrayAsMemory(method, a, 1);
       case "cublasSetMatrix", "cublasGetMatrix" -> withComplexArrayAsMemory(method, a, 2);
+      // JCuda 11 has an array for the lengths, which cuDNN 9 does without.
+      case "cudnnRNNForward", "cudnnRNNBackwardData_v8", "cudnnRNNBackwardWeights_v8" ->
+          Arrays.stream(a).map(argument -> argument instanceof int[] ? null : argument).toArray();
       default -> a;
     };
   }

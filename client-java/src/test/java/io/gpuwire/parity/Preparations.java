@@ -49,6 +49,10 @@ final class Preparations {
       // Only these two show the implicit handle being made.
       boolean opens = method.getName().matches("cublasInit|cublasGetError");
       clients.call(JCublas.class, opens ? "cublasShutdown" : "cublasInit");
+    } else if (method.getName().matches("cudnn(CTCLoss|GetCTCLossWorkspaceSize)")) {
+      a[3] = samples.random.ints(2000, 1, 99).toArray(); // Room for the sum of the labels' lengths.
+    } else if (method.getName().equals("cudnnSetSeqDataDescriptor") && variant == 1) {
+      a[2] = 4; // With any other rank, the dimensions do not travel.
     } else if (variant == 1 && a.length > 1 && a[0] instanceof cublasHandle handle) {
       // A result in an array cannot be on the device.
       clients.call(JCublas2.class, "cublasCreate", handle);
