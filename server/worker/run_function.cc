@@ -51,17 +51,19 @@ class FunctionCall {
     }
     Outcome outcome = CallWithBookkeeping();
     if (!outcome.ok()) {
-      // The LAPACK-like functions name the bad argument in their `info`.
-      for (int i = 0; i < field_count(); ++i) {
-        if (fields[i].role == Role::kOverwrites) Respond(i);
-      }
+      // The LAPACK-like functions name the bad argument in their `info`. Clients store all of a
+      // response, so there is none if the call has other results.
+      const auto overwrites = [](const FieldSpec& field) {
+        return field.role == Role::kOverwrites;
+      };
+      if (std::ranges::all_of(operation_.response(), overwrites)) RespondAll();
       return outcome;
     }
     if (BoundCall* bound = invocation_.envelope().bound) Save(*bound);
     if (OnlyQueuesWork(operation_)) return outcome;
     if (operation_.Find(Role::kChanges) >= 0) RecordTraits();
     for (int i = 0; i < field_count(); ++i) Collect(i);
-    for (int i = static_cast<int>(operation_.request_fields); i < field_count(); ++i) Respond(i);
+    RespondAll();
     return outcome;
   }
 
@@ -251,6 +253,10 @@ class FunctionCall {
       }
     }
     return wire::IsPredefinedHandle(kind, native) ? native : 0;
+  }
+
+  void RespondAll() {
+    for (int i = static_cast<int>(operation_.request_fields); i < field_count(); ++i) Respond(i);
   }
 
   void Respond(int i) {

@@ -184,11 +184,16 @@ TEST_F(AttentionTest, MatchesTheReferenceForwardsAndBackwards) {
 TEST_F(AttentionTest, GoesStepByStepWithResiduals) {
   SKIP_ON_CPU_BACKEND();
   const Attention a(handle());
-  for (int step = 0; step < kQueries; ++step) EXPECT_OK(a.p.Forward(step, a.p.in[0]));
+  Passes inference = a.p;
+  EXPECT_OK(cudnnGetMultiHeadAttnBuffers(handle(), a.attention, inference.sizes,
+                                         &inference.sizes[1], nullptr));
+  const DeviceMemory work(inference.sizes[1]);
+  inference.work = work.data().value;
+  for (int step = 0; step < kQueries; ++step) EXPECT_OK(inference.Forward(step, a.p.in[0]));
   Values expected = a.reference.Run(a.values);
   for (size_t i = 0; i < expected.size(); ++i) expected[i] += a.values[0][i];
   EXPECT_TRUE(Near(a.out.Read(), expected, 1e-9));
-  EXPECT_STATUS(a.p.Forward(kQueries), kBadParam);
+  EXPECT_STATUS(inference.Forward(kQueries), kBadParam);
 }
 
 TEST_F(AttentionTest, RefusesBadArguments) {

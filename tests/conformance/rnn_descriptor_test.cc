@@ -29,7 +29,7 @@ TEST_F(RnnDescriptors, KeepTheirSettings) {
                                     r[10], r[11], &found, r[12]);
   };
   const auto set = [&](int projection) {
-    return cudnnSetRNNDescriptor_v8(rnn, CUDNN_RNN_ALGO_PERSIST_STATIC, CUDNN_LSTM,
+    return cudnnSetRNNDescriptor_v8(rnn, CUDNN_RNN_ALGO_STANDARD, CUDNN_LSTM,
                                     CUDNN_RNN_SINGLE_REC_BIAS, CUDNN_BIDIRECTIONAL,
                                     CUDNN_LINEAR_INPUT, CUDNN_DATA_HALF, CUDNN_DATA_FLOAT,
                                     CUDNN_TENSOR_OP_MATH, 7, 9, projection, 4, dropout, 1);
@@ -38,7 +38,7 @@ TEST_F(RnnDescriptors, KeepTheirSettings) {
   EXPECT_AFTER_GOOD(set(9), set(0), kBadParam);
   EXPECT_AFTER_GOOD(set(9), set(10), kNotSupported);
   EXPECT_OK(get());
-  EXPECT_EQ(r.numbers, (Dims{1, 2, 3, 1, 0, 2, 0, 1, 7, 9, 9, 4, 1}));
+  EXPECT_EQ(r.numbers, (Dims{0, 2, 3, 1, 0, 2, 0, 1, 7, 9, 9, 4, 1}));
   EXPECT_TRUE(found == dropout);
 
   Results clip(2);
@@ -85,7 +85,9 @@ TEST_F(RnnDescriptors, OfDataKeepTheirLengthsAndPadding) {
   }
   EXPECT_AFTER_GOOD(set(CUDNN_DATA_HALF, {6, 6, 6}, nullptr),
                     set(CUDNN_DATA_INT8, {6, 6, 6}, nullptr), kNotSupported);
-  EXPECT_OK(get(2, nullptr));
+  uint16_t half = 1;
+  EXPECT_AFTER_GOOD(get(2, &half), get(2, nullptr), kBadParam);
+  EXPECT_EQ(half, 0);
   EXPECT_EQ(r.numbers, (Dims{2, 1, 6, 3, 7, 6, 6, 1, 0}));
 }
 

@@ -203,12 +203,10 @@ TEST_F(RnnCalls, SizesAndPlacesRefuseBadArguments) {
   EXPECT_AFTER_GOOD(find(0, nullptr), find(9, nullptr), kBadParam);
   EXPECT_AFTER_GOOD(find(0, nullptr), find(0, &address), kBadParam);
 
-  // The descriptor that comes back has the RNN's type, so these scalars are doubles.
+  // The descriptor that comes back has the RNN's type, so this value is a double.
   EXPECT_OK(find(0, nullptr));
   const double third = 1.0 / 3;
-  const double zero = 0;
-  const DeviceArray ones(true, Values(5, 1));
-  EXPECT_OK(cudnnAddTensor(handle(), &third, bias, ones.data(), &zero, bias, address));
+  EXPECT_OK(cudnnSetTensor(handle(), bias, address, &third));
   Values values(5);
   EXPECT_OK(cudaMemcpy(values.data(), address, 5 * sizeof(double), cudaMemcpyDeviceToHost));
   EXPECT_TRUE(Near(values, Values(5, third), 0));

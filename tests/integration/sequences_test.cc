@@ -236,9 +236,8 @@ TEST_F(SequencePassesTest, WhatWouldCrashGetsAStatus) {
       Forward(all.Lstm(), all.New(cudnnCreateRNNDataDescriptor, cudnnDestroyRNNDataDescriptor),
               state, state),
       kBad);
-  EXPECT_EQ(Forward(all.Lstm(), all.RnnData(), nullptr, state), kBad);
-  EXPECT_EQ(Forward(all.Lstm(), all.RnnData(), unset, unset), kBad);
-  EXPECT_EQ(Forward(all.Lstm(), all.RnnData(), state, nullptr), kBad);
+  EXPECT_EQ(Forward(all.Lstm(), nullptr, state, state), kBad);
+  EXPECT_OK(Forward(all.Lstm(), all.RnnData(), nullptr, nullptr));
   EXPECT_EQ(cudnnGetRNNWeightParams(handle_, all.Lstm(), 0, 4096, room_[0], 0, unset, nullptr,
                                     nullptr, nullptr),
             kBad);

@@ -35,9 +35,10 @@ cudnnStatus_t Box::Describe(std::shared_ptr<cudnnTensorStruct>& tensor) const {
 cudnnStatus_t Sequences::ReadFrom(cudnnRNNDataDescriptor_t data) {
   RETURN_IF_FAILED(Require(data));
   int count = 0;
+  double fill = 0;
   const auto get = [&] {
     return NATIVE(cudnnGetRNNDataDescriptor)(data, &type, &layout, &steps, &count, &width, batch(),
-                                             lengths.data(), nullptr);
+                                             lengths.data(), &fill);
   };
   RETURN_IF_FAILED(get());
   if (count <= 0) return Refuse("an RNN data descriptor has not been set");
