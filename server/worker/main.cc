@@ -40,7 +40,8 @@ T OrExit(absl::StatusOr<T> result) {
 
 BackendLibraries ChosenLibraries() {
   BackendLibraries chosen = {.name = absl::GetFlag(FLAGS_backend),
-                             .libraries = {"libcudart.so.13", "libcublas.so.13", "libcudnn.so.9"},
+                             .libraries = {"libcudart.so.13", "libcublas.so.13", "libcudnn.so.9",
+                                           InstalledPath("lib/libgpuwire_cudnn8.so")},
                              .overlay = absl::GetFlag(FLAGS_backend_overlay)};
   if (chosen.name == "cpu") {
     chosen.libraries = {InstalledPath("lib/libgpuwire_cpu.so")};
