@@ -57,6 +57,8 @@ class Handle {
   void Spoil(int setting) { Change(setting, NewId()); }
 
   std::array<int64_t, wire::kMaxTraits> traits = {};
+  // The ids of the descriptors that it points to. Their later changes are its own too.
+  absl::InlinedVector<uint64_t, 2> kept;
 
  private:
   int kind_;

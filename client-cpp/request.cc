@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "proto/wire/c_function.h"
@@ -138,6 +139,11 @@ void Request::DescribeUse(int kind, uint64_t id) {
   const Handle* handle = FindHandle(kind, id);
   judged_by_shape_ &= handle != nullptr || wire::IsPredefinedHandle(kind, id);
   AddToShape(handle == nullptr ? id : handle->digest());
+  if (handle == nullptr) return;
+  for (const uint64_t kept : handle->kept) {
+    const auto found = mirror_->handles.find(kept);
+    AddToShape(found == mirror_->handles.end() ? kept : found->second.digest());
+  }
 }
 
 void Request::DescribeAddress(int i) {
@@ -228,10 +234,20 @@ void Request::ApplySuccess(Connection::Mirror& mirror, int& device) const {
       *FromSlot<uint64_t*>(slots_[field - operation_.fields.data()]) = id;
     } else if (const auto found = mirror.handles.find(id); found != mirror.handles.end()) {
       found->second.Change(SettingName(*field), digest);
+      RecordKept(found->second);
     }
   }
   if (operation_.device_selector >= 0)
     device = static_cast<int>(slots_[operation_.device_selector]);
+}
+
+void Request::RecordKept(Handle& handle) const {
+  bool first = true;
+  for (size_t i = 0; i < operation_.request_fields; ++i) {
+    if (!operation_.fields[i].kept || operation_.fields[i].kind == wire::kStreamKind) continue;
+    if (std::exchange(first, false)) handle.kept.clear();
+    handle.kept.push_back(slots_[i]);
+  }
 }
 
 int Request::SettingName(const FieldSpec& field) const {

@@ -76,6 +76,7 @@ class Request final : public wire::RuleInputs {
   void DescribeUse(int kind, uint64_t id);
   void DescribeAddress(int i);
   Outcome DescribeHostMemory(int field, uint64_t bytes) const;
+  void RecordKept(Handle& handle) const;
   // It includes the key, and if partial, which addresses are null and how long the arrays are.
   int SettingName(const wire::FieldSpec& field) const;
   void AddToShape(uint64_t number) { shape_.push_back(number); }

@@ -206,7 +206,8 @@ $3    }
         field.setting, field.depends_on, field.unshaped, field.selects_device,
         field.nullable || !field.part.parameter.empty() ||
             (field.role == Role::kUses && field.kind == wire::kStreamKind),
-        Substitute("$0, $1, $2, $3, $4", field.partial, field.null_flag, field.key, field.address,
+        Substitute("$0, $1, $2, $3, $4, $5", field.kept && field.kind != wire::kStreamKind,
+                   field.partial, field.null_flag, field.key, field.address,
                    field.c_struct.empty() ? "null" : StructCodec(field.c_struct)));
   }
 

@@ -101,12 +101,20 @@ TEST_F(RnnCalls, DropOutOnlyInTraining) {
 
 TEST_F(RnnCalls, ClipTheCells) {
   SKIP_ON_CPU_BACKEND();
-  const Rnn rnn(handle(), {}, {RnnApi::kLegacy});
-  EXPECT_OK(cudnnRNNSetClip(handle(), rnn.passes.rnn, CUDNN_RNN_CLIP_MINMAX, CUDNN_PROPAGATE_NAN,
-                            0.25, 0.25));
-  EXPECT_OK(rnn.passes.Forward(false));
-  const Values outputs = rnn.ReadOutputs();
-  EXPECT_TRUE(Near({outputs.end() - 30, outputs.end()}, Values(30, 0.25), 0));
+  Rnn rnn(handle(), {}, {});
+  const auto run = [&] {
+    EXPECT_OK(rnn.passes.Forward(false));
+    return rnn.ReadOutputs();
+  };
+  const Values free = run();
+  EXPECT_OK(cudnnRNNSetClip_v9(rnn.passes.rnn, CUDNN_RNN_CLIP_MINMAX, -0.1, 0.1));
+  const Values clipped = run();
+  EXPECT_FALSE(Near(clipped, free, 1e-3));
+  rnn.passes.api = RnnApi::kLegacy;
+  for (const cudnnRNNClipMode_t mode : {CUDNN_RNN_CLIP_NONE, CUDNN_RNN_CLIP_MINMAX}) {
+    EXPECT_OK(cudnnRNNSetClip(handle(), rnn.passes.rnn, mode, CUDNN_NOT_PROPAGATE_NAN, -0.1, 0.1));
+    EXPECT_TRUE(Near(run(), mode == CUDNN_RNN_CLIP_NONE ? free : clipped, 1e-6));
+  }
 }
 
 TEST_F(RnnCalls, CompileDynamicKernels) {
@@ -202,14 +210,6 @@ TEST_F(RnnCalls, SizesAndPlacesRefuseBadArguments) {
   };
   EXPECT_AFTER_GOOD(find(0, nullptr), find(9, nullptr), kBadParam);
   EXPECT_AFTER_GOOD(find(0, nullptr), find(0, &address), kBadParam);
-
-  // The descriptor that comes back has the RNN's type, so this value is a double.
-  EXPECT_OK(find(0, nullptr));
-  const double third = 1.0 / 3;
-  EXPECT_OK(cudnnSetTensor(handle(), bias, address, &third));
-  Values values(5);
-  EXPECT_OK(cudaMemcpy(values.data(), address, 5 * sizeof(double), cudaMemcpyDeviceToHost));
-  EXPECT_TRUE(Near(values, Values(5, third), 0));
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // What gpuwire adds to cuDNN's RNNs, attention and CTC: few waits, and no crash. NVIDIA's cuDNN
 // lies over the backend, since its descriptor calls need no GPU.
 
+#include <cmath>
+
 #include "gpuwire/cudnn_legacy.h"
 #include "tests/support/client_fixture.h"
 
@@ -222,6 +224,45 @@ TEST_F(SequencePassesTest, ASteadyLegacyLoopDoesNotWait) {
     EXPECT_OK(cudnnGetFilterSizeInBytes(part, &size));
     EXPECT_EQ(size, 64U);
   });
+}
+
+TEST_F(SequencePassesTest, SizesFollowALaterChangeOfTheDropout) {
+  Descriptors all;
+  const auto dropout = all.New(cudnnCreateDropoutDescriptor, cudnnDestroyDropoutDescriptor);
+  const auto attention = all.Attention(dropout);
+  size_t size = 0;
+  const auto ask = [&] {
+    EXPECT_OK(cudnnGetMultiHeadAttnBuffers(handle_, attention, &size, &size, &size));
+  };
+  ExpectNoWaitsWhenRepeated(ask);
+  EXPECT_OK(cudnnSetDropoutDescriptor(dropout, handle_, 0.5, room_[0], kRoom, 1));
+  ExpectNoWaitsWhenRepeated(ask);
+}
+
+TEST_F(SequencePassesTest, CtcNeedsNoDescriptorForGradientsThatItDoesNotGive) {
+  Descriptors all;
+  const auto tensor = all.Tensor(3, 2, 4);
+  const auto loss = all.Ctc();
+  EXPECT_OK(cudnnSetCTCLossDescriptor_v9(loss, CUDNN_DATA_FLOAT, CUDNN_LOSS_NORMALIZATION_SOFTMAX,
+                                         CUDNN_CTC_ZERO_OOB_GRADIENTS, 3));
+  // Each label is the letter 1, and each sequence one time step in which four letters are alike.
+  EXPECT_OK(cudaMemcpy(lengths_, kLabelLengths, sizeof(kLabelLengths), cudaMemcpyHostToDevice));
+  constexpr auto kAlgorithm = CUDNN_CTC_LOSS_ALGO_DETERMINISTIC;
+  for (const bool on_host : {true, false}) {
+    const auto run = [&](void* gradients) {
+      const int* ones = on_host ? kLabelLengths : lengths_;
+      return on_host ? cudnnCTCLoss(handle_, tensor, room_[0], ones, ones, ones, room_[1], nullptr,
+                                    gradients, kAlgorithm, loss, room_[2], kRoom)
+                     : cudnnCTCLoss_v8(handle_, kAlgorithm, loss, tensor, room_[0], ones, ones,
+                                       ones, room_[1], nullptr, gradients, kRoom, room_[2]);
+    };
+    EXPECT_OK(cudaMemset(room_[1], 0, sizeof(float)));
+    EXPECT_OK(run(nullptr));
+    EXPECT_EQ(run(room_[1] + 256), kBad);
+    float cost = 0;
+    EXPECT_OK(cudaMemcpy(&cost, room_[1], sizeof(cost), cudaMemcpyDeviceToHost));
+    EXPECT_NEAR(cost, std::log(4), 1e-5);
+  }
 }
 
 TEST_F(SequencePassesTest, WhatWouldCrashGetsAStatus) {

@@ -27,12 +27,32 @@ Outcome CheckLengths(const Invocation& invocation, const uint64_t* slots) {
   return refuse("label_count must be ", labels);
 }
 
+// cuDNN crashes without the gradients' descriptor.
+Outcome DescribeGradients(const Invocation& invocation, uint64_t* slots) {
+  const wire::OperationSpec& operation = invocation.operation();
+  uint64_t& descriptor = slots[operation.Find("gradients_desc")];
+  if (descriptor != 0) return {};
+  descriptor = slots[operation.Find("probs_desc")];
+  if (invocation.number("gradients") == 0) return {};
+  return invocation.Refuse(wire::Failure::kInvalidValue, "the gradients have no descriptor");
+}
+
 }  // namespace
 
-Outcome HandleCtcLoss(Invocation& invocation) {
+Outcome HandleGetCtcLossWorkspaceSize(Invocation& invocation) {
   return RunFunction(invocation, [&](uint64_t* slots) { return CheckLengths(invocation, slots); });
 }
 
-Outcome HandleGetCtcLossWorkspaceSize(Invocation& invocation) { return HandleCtcLoss(invocation); }
+Outcome HandleCtcLoss(Invocation& invocation) {
+  return RunFunction(invocation, [&](uint64_t* slots) {
+    const Outcome outcome = CheckLengths(invocation, slots);
+    return outcome.ok() ? DescribeGradients(invocation, slots) : outcome;
+  });
+}
+
+Outcome HandleCtcLossV8(Invocation& invocation) {
+  return RunFunction(invocation,
+                     [&](uint64_t* slots) { return DescribeGradients(invocation, slots); });
+}
 
 }  // namespace gpuwire::worker

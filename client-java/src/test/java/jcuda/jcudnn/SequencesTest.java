@@ -17,6 +17,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gpuwire.testing.Device;
 import io.gpuwire.testing.SessionFixture;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -55,7 +56,7 @@ class SequencesTest extends SessionFixture {
     Pointer[] places = new Pointer[16];
     Runnable step =
         () -> {
-          cudnnRNNDescriptor rnn = newLstm();
+          cudnnRNNDescriptor rnn = newLstm(null);
           cudnnTensorDescriptor[] steps = new cudnnTensorDescriptor[3];
           Arrays.setAll(steps, i -> newTensor(1, 1, 1));
           long[] bytes = new long[1];
@@ -195,6 +196,42 @@ class SequencesTest extends SessionFixture {
   }
 
   @Test
+  void sizesFollowALaterChangeOfTheDropout() {
+    assumeTrue(session.backend().equals("cuda"), "RNNs need a GPU");
+    cudnnDropoutDescriptor dropout = new cudnnDropoutDescriptor();
+    ok(JCudnn.cudnnCreateDropoutDescriptor(dropout));
+    cudnnRNNDescriptor rnn = newLstm(dropout);
+    cudnnTensorDescriptor[] steps = {newTensor(1, 1, 1)};
+    Runnable ask =
+        () -> ok(JCudnn.cudnnGetRNNTrainingReserveSize(handle, rnn, 1, steps, new long[1]));
+    ask.run();
+    assertEquals(0, waitsDuring(ask));
+    ok(JCudnn.cudnnSetDropoutDescriptor(dropout, handle, 0.5f, allocate(64 << 20), 64 << 20, 1));
+    assertEquals(1, waitsDuring(ask));
+  }
+
+  /** As the calls that find an RNN's weights do, but on any backend. */
+  @Test
+  void aCallThatWritesADescriptorGivesItsResultWithoutWaiting() {
+    cudnnTensorTransformDescriptor transform = new cudnnTensorTransformDescriptor();
+    ok(JCudnn.cudnnCreateTensorTransformDescriptor(transform));
+    ok(
+        JCudnn.cudnnSetTensorTransformDescriptor(
+            transform, 4, CUDNN_TENSOR_NCHW, new int[4], new int[4], new int[] {1, 1}, 0));
+    cudnnTensorDescriptor source = Device.newTensor(2, 3, 4, 5);
+    for (int waits : new int[] {1, 0}) {
+      cudnnTensorDescriptor written = newTensor(1, 1, 1);
+      long[] size = new long[1];
+      assertEquals(
+          waits,
+          waitsDuring(() -> ok(JCudnn.cudnnInitTransformDest(transform, source, written, size))));
+      assertEquals(480, size[0]);
+      ok(JCudnn.cudnnGetTensorSizeInBytes(written, size));
+      assertEquals(480, size[0]);
+    }
+  }
+
+  @Test
   void arraysThatAreTooShortAreRefusedOnAnyBackend() {
     cudnnTensorDescriptor tensor = newTensor(4, 2, 5);
     cudnnTensorDescriptor[] steps = {tensor};
@@ -239,7 +276,7 @@ class SequencesTest extends SessionFixture {
     return y;
   }
 
-  private cudnnRNNDescriptor newLstm() {
+  private cudnnRNNDescriptor newLstm(cudnnDropoutDescriptor dropout) {
     cudnnRNNDescriptor rnn = new cudnnRNNDescriptor();
     ok(JCudnn.cudnnCreateRNNDescriptor(rnn));
     ok(
@@ -248,7 +285,7 @@ class SequencesTest extends SessionFixture {
             rnn,
             1,
             1,
-            null,
+            dropout,
             cudnnRNNInputMode.CUDNN_LINEAR_INPUT,
             cudnnDirectionMode.CUDNN_UNIDIRECTIONAL,
             cudnnRNNMode.CUDNN_LSTM,

@@ -7,6 +7,7 @@ package io.gpuwire.internal;
  * @param setting which of the handle's settings the call replaces
  * @param dependsOn the setting of the changed handle on which the status depends, or -1
  * @param nullable whether Java's null is legal in every library
+ * @param kept whether the changed handle points to this descriptor from then on
  * @param nullFlag the field of the request that tells whether this result is unwanted, or -1
  * @param key the number field for each of whose values there is a setting, or -1
  * @param struct null unless the field mirrors a C struct
@@ -21,6 +22,7 @@ public record Field(
     boolean unshaped,
     boolean selectsDevice,
     boolean nullable,
+    boolean kept,
     boolean partial,
     int nullFlag,
     int key,

@@ -16,16 +16,20 @@ final class Handle {
 
   private final long[] traits;
 
+  /** The ids of the descriptors that it points to. Their later changes are its own too. */
+  final long[] kept;
+
   /** {@code creation} is the serial of the shape that created it. */
   Handle(int kind, long creation) {
-    this(kind, creation, List.of(), new long[0]);
+    this(kind, creation, List.of(), new long[0], new long[0]);
   }
 
-  private Handle(int kind, long creation, List<Setting> settings, long[] traits) {
+  private Handle(int kind, long creation, List<Setting> settings, long[] traits, long[] kept) {
     this.kind = kind;
     this.creation = creation;
     this.settings = settings;
     this.traits = traits;
+    this.kept = kept;
   }
 
   long trait(int trait) {
@@ -35,7 +39,7 @@ final class Handle {
   Handle withTrait(int trait, long value) {
     long[] changed = Arrays.copyOf(traits, Math.max(traits.length, trait + 1));
     changed[trait] = value;
-    return new Handle(kind, creation, settings, changed);
+    return new Handle(kind, creation, settings, changed, kept);
   }
 
   /** Zero if it has not been made. */
@@ -52,7 +56,11 @@ final class Handle {
     List<Setting> changed = new ArrayList<>(settings);
     changed.removeIf(setting -> setting.name() == name);
     changed.add(new Setting(name, serial));
-    return new Handle(kind, creation, changed, traits);
+    return new Handle(kind, creation, changed, traits, kept);
+  }
+
+  Handle withKept(long[] ids) {
+    return new Handle(kind, creation, settings, traits, ids);
   }
 
   /** Starts with a negative word, which no predefined id is. */

@@ -1,5 +1,6 @@
 package io.gpuwire.internal;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +32,19 @@ final class Handles {
     return handle != null && handle.kind == kind ? handle : null;
   }
 
+  /** Adds a handle's settings to a shape, with those of the descriptors that it keeps. */
+  void describe(Handle handle, Shape.Builder shape) {
+    handle.addSettingsTo(shape);
+    for (long id : handle.kept) {
+      Handle kept = live.get(id);
+      if (kept == null) {
+        shape.add(id);
+      } else {
+        kept.addSettingsTo(shape);
+      }
+    }
+  }
+
   void drop(long id) {
     live.remove(id);
   }
@@ -48,7 +62,14 @@ final class Handles {
         case DESTROYS ->
             live.computeIfPresent(
                 numbers[i], (id, handle) -> handle.kind == field.kind() ? null : handle);
-        case CHANGES -> change(operation, numbers, i, serial);
+        case CHANGES -> {
+          change(operation, numbers, i, serial);
+          if (operation.keptFields.length != 0) {
+            long[] ids =
+                Arrays.stream(operation.keptFields).mapToLong(kept -> numbers[kept]).toArray();
+            live.computeIfPresent(numbers[i], (id, handle) -> handle.withKept(ids));
+          }
+        }
         default -> {}
       }
     }

@@ -2,6 +2,7 @@ package io.gpuwire.internal;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Describes an operation. The generator writes a subclass for each. Immutable. */
 public abstract class Operation {
@@ -18,6 +19,7 @@ public abstract class Operation {
   final Field[] fields;
 
   final int requestFields;
+  final int[] keptFields;
 
   private final int[] firstByRole = new int[Role.values().length];
 
@@ -28,6 +30,7 @@ public abstract class Operation {
     this.mode = mode;
     this.requestFields = requestFields;
     this.fields = fields;
+    this.keptFields = IntStream.range(0, requestFields).filter(i -> fields[i].kept()).toArray();
     Arrays.fill(firstByRole, -1);
     for (int i = fields.length - 1; i >= 0; i--) {
       firstByRole[fields[i].role().ordinal()] = i;

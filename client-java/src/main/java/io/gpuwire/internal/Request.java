@@ -18,6 +18,7 @@ final class Request implements RuleInputs {
   final Shape shape;
 
   private final Field[] fields;
+  private final Handles live;
   private final Handle[] handles;
   private final HostRegions regions;
   private final RequestWriter writer;
@@ -32,6 +33,7 @@ final class Request implements RuleInputs {
   Request(Invocation call, Handles live, HostRegions regions, int device, long inlineBytes)
       throws Refusal {
     this.call = call;
+    this.live = live;
     this.regions = regions;
     this.fields = call.operation.fields;
     this.handles = new Handle[fields.length];
@@ -52,7 +54,7 @@ final class Request implements RuleInputs {
         case SPANS, FREES -> writer.number(i, addAddress(i));
         case SCALAR -> addScalar(i);
         case HOST_IN -> addArray(i);
-        case USES_MANY -> addHandles(i, live);
+        case USES_MANY -> addHandles(i);
         case INPUT -> addInput(i);
         case UPLOAD, DOWNLOAD -> addBulk(i, inlineBytes);
         case OVERWRITES -> addResult(call.operation.overwritten(i));
@@ -132,14 +134,14 @@ final class Request implements RuleInputs {
 
   private void addUse(Handle handle, long id, int kind) {
     if (handle != null) {
-      handle.addSettingsTo(words);
+      live.describe(handle, words);
     } else {
       hasShape &= Handles.isPredefined(id, kind);
       words.add(id);
     }
   }
 
-  private void addHandles(int field, Handles live) throws Refusal {
+  private void addHandles(int field) throws Refusal {
     Outputs.requireElements(call, field, size(field));
     long[] ids = new long[(int) size(field)];
     int kind = fields[field].kind();
