@@ -51,6 +51,10 @@ class Codec : public testing::Test {
   pb::DynamicMessageFactory factory_;
 };
 
+bool IsArray(const FieldSpec& field) {
+  return field.role == Role::kHostIn || field.role == Role::kUsesMany;
+}
+
 uint64_t RandomSlot(Type type, std::mt19937_64& random) {
   const uint64_t bits = random() % 4 == 0 ? 0 : random() >> (random() % 64);
   const uint64_t slot = random() % 2 == 0 ? bits : 0 - bits;
@@ -66,8 +70,8 @@ TEST_F(Codec, EveryRequestIsWhatProtobufWouldWrite) {
       std::string structs[kMaxFields];
       for (size_t i = 0; i < operation.request_fields; ++i) {
         const FieldSpec& field = operation.fields[i];
-        const int32_t array[] = {static_cast<int32_t>(random()), 0, -1};
-        if (field.role == Role::kHostIn) {
+        const int32_t array[] = {static_cast<int32_t>(random()), 0, -1, 1, 0, 0};
+        if (IsArray(field)) {
           AppendArray(message, field.number, field.type, array, random() % 4);
         } else if (field.role == Role::kScalar) {
           written[i] = round % 2 == 0 ? Value{.number = random()} : Value{.bytes = "abcd"};
@@ -92,7 +96,7 @@ TEST_F(Codec, EveryRequestIsWhatProtobufWouldWrite) {
       Value read[kMaxFields];
       ASSERT_TRUE(DecodeFields(message, operation.request(), read));
       for (size_t i = 0; i < operation.request_fields; ++i) {
-        if (operation.fields[i].role == Role::kHostIn) continue;
+        if (IsArray(operation.fields[i])) continue;
         ASSERT_EQ(read[i].number, written[i].number) << operation.name << " " << i;
         ASSERT_EQ(read[i].bytes, written[i].bytes) << operation.name << " " << i;
       }
