@@ -83,10 +83,10 @@ std::string_view Advice(const Endpoint& endpoint, const std::string& message) {
   if (says("wrong version number") || says("record layer failure") || says("packet length")) {
     return "it does not speak TLS; start it with --tls_cert, or set GPUWIRE_TLS=off";
   }
-  if (!says("socket closed") && !says("connection reset") && !says("broken pipe") &&
-      !says("alert") && !says("handshake") && !says("failed parsing HTTP/2")) {
-    return "";
-  }
+  constexpr const char* kHangUps[] = {"socket closed", "connection reset", "broken pipe",
+                                      "fd shutdown",   "secure read",      "secure write",
+                                      "alert",         "handshake",        "failed parsing HTTP/2"};
+  if (std::ranges::none_of(kHangUps, says)) return "";
   if (!endpoint.tls) return "it hung up; if it has TLS, set GPUWIRE_TLS_CA or GPUWIRE_TLS=on";
   return endpoint.chain.path.empty()
              ? "it hung up; if it has no TLS, set GPUWIRE_TLS=off"

@@ -16,6 +16,7 @@
 #include "absl/log/initialize.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "gpuwire/v1/admin.pb.h"
@@ -96,18 +97,18 @@ absl::Status PrintSessions() {
   v1::ListSessionsResponse list;
   absl::Status status = Ask(wire::kListSessionsMethod, v1::ListSessionsRequest(), list).status();
   if (!status.ok()) return status;
-  static constexpr char kRow[] = "%-8v %-16v %-5v %-11v %-11v %-10v %-8v %v\n";
-  absl::PrintF(kRow, "SESSION", "TENANT", "GPUS", "DEVICE_MIB", "PINNED_MIB", "AGE", "WORKER",
-               "CLIENT");
+  const auto print = [](const auto&... cells) {
+    absl::PrintF("%-8s %-16s %-5s %-11s %-11s %-10s %-8s %s\n", absl::StrCat(cells)...);
+  };
+  print("SESSION", "TENANT", "GPUS", "DEVICE_MIB", "PINNED_MIB", "AGE", "WORKER", "CLIENT");
   for (const v1::SessionInfo& info : list.sessions()) {
     const auto known = [&](const std::string& text) { return info.tenant().empty() ? "-" : text; };
     const auto size = [&](uint64_t bytes) {
       return known(std::to_string((bytes + wire::kMiB - 1) / wire::kMiB));
     };
-    absl::PrintF(kRow, info.session(), known(info.tenant()), absl::StrJoin(info.gpus(), ","),
-                 size(info.device_memory()), size(info.pinned_memory()),
-                 absl::FormatDuration(absl::Seconds(info.age_seconds())), info.worker(),
-                 info.client());
+    print(info.session(), known(info.tenant()), absl::StrJoin(info.gpus(), ","),
+          size(info.device_memory()), size(info.pinned_memory()),
+          absl::FormatDuration(absl::Seconds(info.age_seconds())), info.worker(), info.client());
   }
   return status;
 }

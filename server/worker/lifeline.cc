@@ -27,7 +27,8 @@ void ExitWithGateway() {
     const std::scoped_lock lock(mutex);
     std::error_code ignored;
     for (const std::string& path : std::views::reverse(leftovers)) {
-      if (!std::filesystem::remove(path, ignored)) std::filesystem::remove_all(path, ignored);
+      std::filesystem::remove_all(path, ignored);
+      rmdir(path.c_str());  // Under Landlock, that stops short of the folder itself.
     }
     _exit(1);
   }).detach();

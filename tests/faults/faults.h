@@ -27,7 +27,7 @@ inline constexpr float kPoison = -4000;
 
 // cudaSetDevice of this number makes the worker try what AttemptFile says: a verb of machine.cc and
 // its target, a line each. It gives one of these two.
-inline constexpr int kAttempt = 1000;
+inline constexpr int kAttempt = 7'447'001;
 inline constexpr int kAttemptSucceeded = 801;
 inline constexpr int kAttemptFailed = 800;
 
