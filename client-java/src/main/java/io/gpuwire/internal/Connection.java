@@ -303,7 +303,9 @@ final class Connection {
     return shapes.learn(
         request.shape,
         List.copyOf(reply.getExtentsList()),
-        operation.mode == Mode.REMEMBERED ? response : Message.EMPTY);
+        operation.mode == Mode.REMEMBERED || operation.indexOf(Role.CHANGES) >= 0
+            ? response
+            : Message.EMPTY);
   }
 
   /** Zero if the call frees nothing. */
