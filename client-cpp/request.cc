@@ -57,7 +57,12 @@ Outcome Request::DescribeField(int i) {
       }
       AddToShape(slots_[i] != 0 ? 1 : 0);
       sizes_[i] = wire::EvaluateSize(field.size, *this);
-      return DescribeHostMemory(i, slots_[i] == 0 ? 0 : sizes_[i]);
+      if (slots_[i] == 0) return {};
+      if (Outcome outcome = DescribeHostMemory(i, sizes_[i]); !outcome.ok()) return outcome;
+      for (uint64_t j = 0; !field.unshaped && j < sizes_[i]; ++j) {
+        AddToShape(FromSlot<const uint8_t*>(slots_[i])[j]);
+      }
+      return {};
     case Role::kHostIn:
     case Role::kUsesMany:
       return DescribeArray(i);

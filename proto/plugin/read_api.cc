@@ -249,6 +249,7 @@ class ApiReader {
     if (TakeSize(options.GetExtension(v1::host_in), field)) return Role::kHostIn;
     if (TakeSize(options.GetExtension(v1::scalar).size(), field)) {
       field.on_device = ReadRule(options.GetExtension(v1::scalar).on_device());
+      field.unshaped = !options.GetExtension(v1::scalar).shaped();
       return Role::kScalar;
     }
     if (options.GetExtension(v1::frees)) return Role::kFrees;

@@ -190,6 +190,9 @@ TEST_F(DnnTransformArguments, AreRefusedWhenMissingOrMismatched) {
   };
   EXPECT_AFTER_GOOD(fold(Folded(), y), fold(Folded(), Tensor(kPlainFloats, {2, 24, 4, 2})),
                     kBadParam);
+  EXPECT_OK(fold(Folded(), y));
+  factors = Factors(kPlainFloats, true);  // Padding takes no beta.
+  EXPECT_STATUS(fold(Folded(), y), kNotSupported);
   EXPECT_AFTER_GOOD(cudnnInitTransformDest(desc, x.desc(), derived, nullptr),
                     cudnnInitTransformDest(desc, unset, derived, nullptr), kNotSupported);
 }

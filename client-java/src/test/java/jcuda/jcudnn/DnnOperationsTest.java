@@ -39,6 +39,7 @@ import static jcuda.jcudnn.cudnnNormMode.CUDNN_NORM_PER_CHANNEL;
 import static jcuda.jcudnn.cudnnReduceTensorIndices.CUDNN_REDUCE_TENSOR_FLATTENED_INDICES;
 import static jcuda.jcudnn.cudnnReduceTensorOp.CUDNN_REDUCE_TENSOR_MAX;
 import static jcuda.jcudnn.cudnnStatus.CUDNN_STATUS_BAD_PARAM;
+import static jcuda.jcudnn.cudnnStatus.CUDNN_STATUS_NOT_SUPPORTED;
 import static jcuda.jcudnn.cudnnTensorFormat.CUDNN_TENSOR_NCHW;
 import static jcuda.runtime.JCuda.cudaMemcpy;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDeviceToHost;
@@ -71,6 +72,8 @@ class DnnOperationsTest extends SessionFixture {
   void transformsTakeNullArraysAndRememberTheirResult() {
     Pointer x = upload(1, 2, 3, 4);
     Pointer y = allocate(24);
+    Pointer[] beta = {ZERO};
+    int[] status = {-1};
     Runnable pad =
         () -> {
           cudnnTensorTransformDescriptor transform = new cudnnTensorTransformDescriptor();
@@ -89,12 +92,16 @@ class DnnOperationsTest extends SessionFixture {
           size[0] = -1;
           ok(cudnnInitTransformDest(transform, from, to, size));
           assertEquals(24, size[0]);
-          ok(cudnnTransformTensorEx(dnn, transform, host(2), from, x, ZERO, to, y));
+          status[0] = cudnnTransformTensorEx(dnn, transform, host(2), from, x, beta[0], to, y);
           ok(cudnnDestroyTensorTransformDescriptor(transform));
         };
     pad.run();
     assertEquals(0, waitsDuring(pad));
+    ok(status[0]);
     assertHolds(y, 2, 4, 0, 6, 8, 0);
+    beta[0] = ONE; // Padding takes none.
+    pad.run();
+    assertEquals(CUDNN_STATUS_NOT_SUPPORTED, status[0]);
   }
 
   @Test

@@ -183,6 +183,11 @@ final class Request implements RuleInputs {
           .move(0, value, 0, value.length, /* store= */ false);
       writer.hostScalar(field, value);
       words.add(1);
+      if (!fields[field].unshaped()) {
+        for (byte one : value) {
+          words.add(one);
+        }
+      }
     }
   }
 
