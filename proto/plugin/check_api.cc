@@ -90,6 +90,7 @@ class OperationChecker {
     Require(field.part.parameter.empty() || !(array || bytes || field.role == Role::kScalar),
             field.name + " cannot be a part of a struct");
     CheckRule(field.on_device);
+    CheckRule(field.least);
     CheckRule(field.filled, Scope::kAfterCall);
   }
 

@@ -228,7 +228,9 @@ $6$7$8$9  }
                       operation.name, operation.id, kModes.at(static_cast<size_t>(operation.mode)),
                       !operation.bulk && !operation.checks_bounds, operation.request_fields, fields,
                       RuleMethod(operation, "size", &Field::size),
-                      RuleMethod(operation, "onDevice", &Field::on_device), CopyMethods(operation),
+                      RuleMethod(operation, "onDevice", &Field::on_device) +
+                          RuleMethod(operation, "least", &Field::least),
+                      CopyMethods(operation),
                       OverwrittenMethod(operation) + TraitsMethod(operation));
   }
 

@@ -70,6 +70,7 @@ struct Field {
   bool nullable = false;
   Rule size;  // Bytes for a device address, an allocation or a scalar; elements for a host array.
   Rule on_device;
+  Rule least;
   Rule filled;
   std::string c_struct;  // A key of Api::structs.
   bool creates = false;  // With Role::kHandleOutput.

@@ -250,6 +250,7 @@ class ApiReader {
     if (TakeSize(options.GetExtension(v1::scalar).size(), field)) {
       field.on_device = ReadRule(options.GetExtension(v1::scalar).on_device());
       field.unshaped = !options.GetExtension(v1::scalar).shaped();
+      field.least = ReadRule(options.GetExtension(v1::scalar).least());
       return Role::kScalar;
     }
     if (options.GetExtension(v1::frees)) return Role::kFrees;

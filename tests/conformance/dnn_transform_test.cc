@@ -52,10 +52,13 @@ Folding Folded() { return {{2, 3, 5, 4}, {0, 0, 1, 0}, {0, 1, 0, 2}, {2, 3}, {2,
 TEST_P(DnnTransforms, ChangeLayoutAndType) {
   for (const Storage target : AllStorages()) {
     for (const Dims& dims : {Dims{2, 3, 4, 5}, Dims{2, 3, 2, 1, 4}}) {
-      // They follow the source. From double to float, some of cuDNN's kernels ignore beta.
+      // To double, cuDNN reads floats only if it keeps a packed layout. From double to float, some
+      // of its kernels ignore beta.
+      const bool same_layout = GetParam().order == target.order && target.order != Order::kWithGaps;
+      const bool wide = GetParam().doubles || (target.doubles && !same_layout);
       const double mix = GetParam().doubles && !target.doubles ? 0 : 0.5;
-      HostArray alpha(GetParam().doubles, {-1.25});
-      HostArray beta(GetParam().doubles, {mix});
+      HostArray alpha(wide, {-1.25, 0});
+      HostArray beta(wide, {mix, 0});
       const Tensor x(GetParam(), dims);
       const Tensor y(target, dims);
       EXPECT_OK(cudnnTransformTensor(handle(), alpha.data(), x.desc(), x.data(), beta.data(),

@@ -11,9 +11,8 @@ namespace {
 cudnnStatus_t CheckAddends(const Tensor& y, const Tensor& z, Tensor& bias) {
   if (z.rank != y.rank || bias.rank != y.rank)
     return BadParam("a descriptor is unset, or the tensors differ in rank");
-  bool alike = z.type == y.type && z.dims == y.dims;
-  for (int i = 0; i < y.rank; ++i) alike &= y.dims[i] == 1 || z.strides[i] == y.strides[i];
-  if (!alike) return Fail(CUDNN_STATUS_NOT_SUPPORTED_SHAPE, "the descriptors of z and y differ");
+  if (z.type != y.type || z.dims != y.dims || !StepAlike(y, z))
+    return Fail(CUDNN_STATUS_NOT_SUPPORTED_SHAPE, "the descriptors of z and y differ");
   if (bias.dims[1] != y.dims[1] || Count(bias.rank, bias.dims) != y.dims[1]) {
     return Fail(CUDNN_STATUS_NOT_SUPPORTED_SHAPE,
                 "the bias does not have exactly one element for each channel of y");

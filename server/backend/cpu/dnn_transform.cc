@@ -90,6 +90,12 @@ std::optional<int64_t> Locate(const Transform& transform, const Layout& source,
   return offset;
 }
 
+// cuDNN then takes alpha and beta in the source's precision, and otherwise in the higher of the
+// two.
+bool SharePackedLayout(const Tensor& x, const Tensor& y) {
+  return x.dims == y.dims && StepAlike(x, y) && x.span == Count(x.rank, x.dims);
+}
+
 cudnnStatus_t Copy(const cudnnContext& context, const Transform& transform, const void* alpha,
                    const Tensor& x, const void* beta, const Tensor& y) {
   if (x.rank == 0 || x.rank != y.rank)
@@ -99,7 +105,8 @@ cudnnStatus_t Copy(const cudnnContext& context, const Transform& transform, cons
   if (dims != y.dims)
     return BadParam("the result's dimensions are not those of the transformed source");
   GPUWIRE_CPU_TRY(CheckOperands({x}));
-  const Blend<double> blend = ReadBlend(x, alpha, beta);
+  const Blend<double> blend =
+      ReadBlend(y.type == CUDNN_DATA_DOUBLE && !SharePackedLayout(x, y) ? y : x, alpha, beta);
   const int64_t block = BlockSize(transform, x.rank);
   const int64_t spare_channels =
       transform.unfolds ? x.dims[1] - block * y.dims[1] : transform.after[1];

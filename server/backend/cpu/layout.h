@@ -46,6 +46,14 @@ inline int64_t OffsetOf(const Layout& layout, const Dims& index) {
   return offset;
 }
 
+// Whether two layouts of the same dimensions put each element in the same place.
+inline bool StepAlike(const Layout& a, const Layout& b) {
+  for (int i = 0; i < a.rank; ++i) {
+    if (a.dims[i] > 1 && a.strides[i] != b.strides[i]) return false;
+  }
+  return true;
+}
+
 // The part of `large` that goes with one element of `small`, whose dimensions are the same or 1.
 inline Layout PartFor(const Layout& small, Layout large) {
   for (int i = 0; i < large.rank; ++i) large.dims[i] /= small.dims[i];

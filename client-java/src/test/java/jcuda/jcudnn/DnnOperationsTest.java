@@ -28,6 +28,7 @@ import static jcuda.jcudnn.JCudnn.cudnnSetReduceTensorDescriptor;
 import static jcuda.jcudnn.JCudnn.cudnnSetTensor;
 import static jcuda.jcudnn.JCudnn.cudnnSetTensor4dDescriptor;
 import static jcuda.jcudnn.JCudnn.cudnnSetTensorTransformDescriptor;
+import static jcuda.jcudnn.JCudnn.cudnnTransformTensor;
 import static jcuda.jcudnn.JCudnn.cudnnTransformTensorEx;
 import static jcuda.jcudnn.cudnnBatchNormMode.CUDNN_BATCHNORM_SPATIAL;
 import static jcuda.jcudnn.cudnnDataType.CUDNN_DATA_DOUBLE;
@@ -102,6 +103,24 @@ class DnnOperationsTest extends SessionFixture {
     beta[0] = ONE; // Padding takes none.
     pad.run();
     assertEquals(CUDNN_STATUS_NOT_SUPPORTED, status[0]);
+  }
+
+  @Test
+  void conversionToDoubleTakesAFloatAlpha() {
+    cudnnTensorDescriptor floats = newTensor(1, 1, 1, 2);
+    cudnnTensorDescriptor doubles = newTensor(1, 1, 1, 2);
+    ok(cudnnSetTensor4dDescriptor(doubles, CUDNN_TENSOR_NCHW, CUDNN_DATA_DOUBLE, 1, 1, 1, 2));
+    Pointer x = upload(1, 2);
+    Pointer y = allocate(16);
+    ok(cudnnTransformTensor(dnn, host(3), floats, x, ZERO, doubles, y));
+    assertFails(
+        CUDNN_STATUS_BAD_PARAM,
+        "overrun alpha",
+        cudnnTransformTensor(dnn, ONE, doubles, y, ZERO, floats, x));
+    ok(
+        cudnnTransformTensor(
+            dnn, Pointer.to(new double[] {2}), doubles, y, Pointer.to(new double[1]), floats, x));
+    assertHolds(x, 6, 12);
   }
 
   @Test

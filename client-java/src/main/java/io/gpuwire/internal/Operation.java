@@ -60,6 +60,11 @@ public abstract class Operation {
     return 0;
   }
 
+  /** The fewest bytes that will do for a scalar. Zero if it needs its whole size. */
+  protected long least(int field, RuleInputs in) {
+    return 0;
+  }
+
   protected List<NewTrait> newTraits(RuleInputs in) {
     return List.of();
   }

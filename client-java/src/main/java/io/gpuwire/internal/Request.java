@@ -178,9 +178,7 @@ final class Request implements RuleInputs {
     } else if (!PointerAccess.isHost(pointer) && number(field) == 0) {
       words.add(0);
     } else {
-      byte[] value = new byte[Math.toIntExact(size(field))];
-      HostMemory.forReading(pointer, call.names[field], value.length)
-          .move(0, value, 0, value.length, /* store= */ false);
+      byte[] value = readScalar(field, pointer);
       writer.hostScalar(field, value);
       words.add(1);
       if (!fields[field].unshaped()) {
@@ -189,6 +187,23 @@ final class Request implements RuleInputs {
         }
       }
     }
+  }
+
+  private byte[] readScalar(int field, Pointer pointer) throws Refusal {
+    byte[] value = new byte[Math.toIntExact(size(field))];
+    int length = value.length;
+    HostMemory memory;
+    try {
+      memory = HostMemory.forReading(pointer, call.names[field], length);
+    } catch (Refusal refusal) {
+      length = Math.toIntExact(call.operation.least(field, this));
+      if (length == 0) {
+        throw refusal;
+      }
+      memory = HostMemory.forReading(pointer, call.names[field], length);
+    }
+    memory.move(0, value, 0, length, /* store= */ false);
+    return value;
   }
 
   /** Where a scalar that the call overwrites lies in host memory. Null if it is not there. */
