@@ -42,7 +42,7 @@ ABSL_FLAG(std::string, tls_key, "", "A PEM file with its private key.");
 ABSL_FLAG(std::string, tls_client_ca, "", "A PEM file of who may issue clients' certificates.");
 ABSL_FLAG(std::string, tenants, "", "A file of who may use the server, and how much of it.");
 ABSL_FLAG(bool, insecure, false, "Listen beyond loopback without TLS or without --tenants.");
-ABSL_FLAG(std::string, confinement, "off",
+ABSL_FLAG(std::string, confinement, "auto",
           "Of workers: auto for as much as the kernel can do, required, or off.");
 ABSL_FLAG(std::vector<std::string>, worker_env, {}, "More variables that confined workers get.");
 ABSL_FLAG(std::vector<std::string>, worker_read, {}, "More paths that confined workers may read.");

@@ -9,8 +9,11 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <ranges>
 #include <thread>
+#include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/secret.h"
@@ -40,8 +43,8 @@ class Offer {
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
   ~Offer() {
-    std::error_code ignored;  // The gateway tries again.
-    std::filesystem::remove_all(folder_, ignored);
+    // A confined worker cannot list the folder. If this fails, the gateway tries again.
+    for (const std::string& path : std::views::reverse(paths_)) std::remove(path.c_str());
   }
 
   absl::Status Make(v1::SharedMemoryResponse& response) {
@@ -49,13 +52,15 @@ class Offer {
     const absl::StatusOr<std::string> secret = wire::NewSecret(kProofBytes + 16);
     if (!secret.ok()) return secret.status();
     const std::string name = absl::BytesToHexString(secret->substr(kProofBytes));
-    if (mkdir(folder_.c_str(), 0700) != 0 || chmod(folder_.c_str(), 0711) != 0) {
+    paths_ = {folder_, folder_ + "/" + name, folder_ + "/" + wire::kDoorbellName};
+    for (const std::string& path : paths_) RemoveIfGatewayGoes(path);
+    const absl::Cleanup restore = [mask = umask(0)] { umask(mask); };  // Nor can it call chmod.
+    if (mkdir(folder_.c_str(), 0711) != 0) {
       return absl::ErrnoToStatus(errno, "the server cannot make a folder in its --shm_dir");
     }
     file = OwnedFile(
-        open((folder_ + "/" + name).c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    if (!file || fchmod(file.get(), 0666) != 0 ||
-        !Reserve(file.get(), 0, wire::kSameHostLayout.file_bytes)) {
+        open((folder_ + "/" + name).c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!file || !Reserve(file.get(), 0, wire::kSameHostLayout.file_bytes)) {
       return absl::ErrnoToStatus(errno, "the server cannot reserve 31 MiB in its --shm_dir");
     }
     absl::StatusOr<std::unique_ptr<wire::Lanes>> mapped =
@@ -101,12 +106,13 @@ class Offer {
     if (path.copy(address.sun_path, sizeof address.sun_path - 1) != path.size()) return;
     listener_ = OwnedFile(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-        chmod(path.c_str(), 0666) != 0 || listen(listener_.get(), kBacklog) != 0) {
+        listen(listener_.get(), kBacklog) != 0) {
       listener_ = OwnedFile();
     }
   }
 
   const std::string folder_;
+  std::vector<std::string> paths_;
   OwnedFile listener_;
 };
 
