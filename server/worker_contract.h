@@ -53,8 +53,8 @@ struct Assignment {
   Amounts session_limits = kNoLimits;
   // Whether the gateway wants entries, for the tenant's limit.
   PerResource<bool> metered;
-  // What a handle of cuBLAS or cuDNN is taken to hold of a GPU's memory.
-  uint64_t library_handle_bytes = 0;
+  // Whether the tenant pays for libraries' handles, and for CUDA's rounding of allocations.
+  bool counts_overhead = false;
 };
 
 struct LedgerEntry {

@@ -30,9 +30,10 @@ constexpr uint64_t kCallBytes = wire::kMiB / 4;
 Credential CredentialOf(const grpc::ServerContext& context) {
   Credential credential;
   const std::string header = MetadataOf(context, wire::kAuthorizationKey);
-  if (absl::StartsWithIgnoreCase(header, wire::kBearer)) {
+  const std::string_view words = absl::StripAsciiWhitespace(header);  // So no token is empty.
+  if (absl::StartsWithIgnoreCase(words, wire::kBearer)) {
     credential.token_hash =
-        wire::HashToken(absl::StripAsciiWhitespace(header.substr(sizeof wire::kBearer - 1)));
+        wire::HashToken(absl::StripAsciiWhitespace(words.substr(sizeof wire::kBearer - 1)));
   }
   const std::shared_ptr<const grpc::AuthContext> peer = context.auth_context();
   if (peer == nullptr) return credential;

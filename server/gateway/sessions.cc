@@ -47,7 +47,7 @@ Assignment AssignmentFor(const Tenant& tenant, const Options& options) {
   assignment.session_limits = tenant.session_limits;
   assignment.metered[kDeviceMemory] = assignment.metered[kPinnedMemory] = !tenant.name.empty();
   assignment.metered[kHandles] = tenant.limits[kHandles] != kNoLimit;
-  assignment.library_handle_bytes = options.context_memory == 0 ? 0 : 64 * wire::kMiB;
+  assignment.counts_overhead = options.context_memory != 0;
   return assignment;
 }
 
@@ -73,7 +73,7 @@ Sessions::Found Sessions::Start(Kind kind, const Caller& caller, const std::stri
   if (!admitted.ok()) return admitted.status();
   const absl::StatusOr<std::string> secret = wire::NewSecret(16);
   if (!secret.ok()) return secret.status();
-  const auto session = std::make_shared<Session>();
+  auto session = std::make_shared<Session>();
   session->token = absl::BytesToHexString(*secret);
   session->owner = caller;
   session->client = client;

@@ -25,6 +25,10 @@ void Refund(MemoryKind kind, uint64_t size) {
   (kind == MemoryKind::kImported ? quota::GiveBack : quota::Refund)(ResourceOf(kind), size);
 }
 
+uint64_t RoundingOf(MemoryKind kind, uint64_t size) {
+  return kind == MemoryKind::kDevice ? quota::RoundingOf(size) : 0;
+}
+
 // The retired addresses are fenced off, except where the process had mapped them already.
 Outcome AllocateElsewhere(Invocation& invocation, MemoryKind kind, Range& range,
                           absl::FunctionRef<Outcome(Range&)> allocate) {
@@ -78,6 +82,7 @@ Outcome Allocate(Invocation& invocation, MemoryKind kind,
     ++same->opens;
     Refund(kind, range.size);
   } else {
+    quota::SetAsideAnyway(Resource::kDeviceMemory, RoundingOf(kind, range.size));
     memory.Add(std::make_shared<DeviceMemory::Block>(range.address, range.size, kind,
                                                      invocation.envelope().device, range.pages));
   }
@@ -109,6 +114,7 @@ Outcome Free(Invocation& invocation,
 
 void Forget(SessionState& session, const std::shared_ptr<DeviceMemory::Block>& block) {
   Refund(block->kind, block->size);
+  quota::GiveBack(Resource::kDeviceMemory, RoundingOf(block->kind, block->size));
   session.exports.Withdraw(block.get());
   session.shared.Forget(block);
 }

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "proto/wire/protocol.h"
 #include "proto/wire/spec.h"
 
 namespace gpuwire::worker::quota {
@@ -45,10 +46,12 @@ uint64_t LeftOfSession(Resource resource) {
   return SessionLimit(resource) - std::min(SessionLimit(resource), used[resource].load());
 }
 
+// On an H200, one of cuBLAS's takes 64 MiB and one of cuDNN's 8 to 10.
 uint64_t BytesOfHandle(int kind) {
-  if (assignment.library_handle_bytes == 0) return 0;
+  if (!assignment.counts_overhead) return 0;
   const std::string_view name = wire::HandleKindName(kind);
-  return name == "blas" || name == "dnn" ? assignment.library_handle_bytes : 0;
+  if (name == "blas") return 64 * wire::kMiB;
+  return name == "dnn" ? 10 * wire::kMiB : 0;
 }
 
 }  // namespace
@@ -114,6 +117,11 @@ void SetAsideAnyway(Resource resource, uint64_t amount) {
 
 void GiveBack(Resource resource, uint64_t amount) {
   if (amount != 0) Ask(kRefund, resource, amount);
+}
+
+uint64_t RoundingOf(uint64_t size) {
+  const uint64_t unit = size > wire::kMiB ? 2 * wire::kMiB : 512;
+  return assignment.counts_overhead ? (unit - (size % unit)) % unit : 0;
 }
 
 std::string RefusalOfHandle(int kind) {

@@ -30,6 +30,8 @@ bool SetAside(Resource resource, uint64_t amount);
 bool IsTooMuchForTenant(Resource resource, uint64_t amount);
 void SetAsideAnyway(Resource resource, uint64_t amount);
 void GiveBack(Resource resource, uint64_t amount);
+// What CUDA adds to an allocation of device memory.
+uint64_t RoundingOf(uint64_t size);
 
 // Empty if there is room for one more handle of a kind, and else the reason.
 std::string RefusalOfHandle(int kind);

@@ -79,6 +79,9 @@ TEST_F(LimitsTest, ContextsCountAndASessionThatDoesNotFitIsToldToRetry) {
   EXPECT_OK(cublasCreate(&handle));
   EXPECT_EQ(FreeMiB(), 150 - 64);
   EXPECT_OK(cublasDestroy(handle));
+  char* const odd = Allocate((2 * kMiB) + 1);
+  EXPECT_EQ(FreeMiB(), 150 - 4);
+  EXPECT_OK(cudaFree(odd));
   EXPECT_EQ(FreeMiB(), 150);
   {
     const Session second = Open(As("red"));

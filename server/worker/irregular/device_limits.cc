@@ -33,8 +33,6 @@ uint64_t BytesFor(const Backend& backend, int device, uint64_t limit, uint64_t v
     case cudaLimitPrintfFifoSize:
     case cudaLimitMallocHeapSize:
       return beyond(8 << 20, 1);
-    case cudaLimitDevRuntimePendingLaunchCount:
-      return beyond(2048, 16 << 10);
     default:
       return 0;
   }
