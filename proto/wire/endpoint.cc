@@ -23,8 +23,9 @@ absl::Status About(std::string_view variable, const absl::Status& status) {
 absl::Status Read(const char* variable, const std::string& path, std::string& text) {
   if (path.empty() || (!text.empty() && !CanReadAgain(path))) return absl::OkStatus();
   absl::StatusOr<std::string> read = ReadTextFile(path);
-  if (read.ok()) text = *std::move(read);
-  return About(variable, read.status());
+  if (!read.ok()) return About(variable, read.status());
+  text = *std::move(read);
+  return absl::OkStatus();
 }
 
 absl::Status ReadFiles(Endpoint& endpoint) {

@@ -34,8 +34,9 @@ Tenants::Tenants(const ServerFacts& server) : server_(server) { Install({Unrestr
 
 absl::Status Tenants::Replace(const std::string& text) {
   absl::StatusOr<std::vector<TenantSettings>> all = ParseTenants(text, server_);
-  if (all.ok()) Install(*std::move(all));
-  return all.status();
+  if (!all.ok()) return all.status();
+  Install(*std::move(all));
+  return absl::OkStatus();
 }
 
 void Tenants::Install(std::vector<TenantSettings> all) {

@@ -23,7 +23,7 @@ inline std::string RefusalOf(const Options& options) {
 class TenantTest : public testing::Test {
  protected:
   void Start(const std::string& tenants, std::vector<std::string> flags = {},
-             std::vector<std::string> variables = {}) {
+             const std::vector<std::string>& variables = {}) {
     flags.push_back(site_.Tenants(tenants));
     server_.emplace(flags, variables);
   }
