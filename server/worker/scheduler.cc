@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/wire/poll.h"
 #include "server/worker/lifeline.h"
+#include "server/worker/quota.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -23,8 +24,11 @@ void Scheduler::Serve() {
   for (bool leads = false; leads || AwaitLead();) {
     v1::Call call;
     const uint64_t sequence = Lead(call);
-    leads = sequence != 0 && (Executor::RunsAlone(call) || !LayLeadDown());
+    // Past the session's limit, a call holds up those behind it.
+    const bool fits = quota::Charge(Resource::kQueuedBytes, call.request().size());
+    leads = sequence != 0 && (!fits || Executor::RunsAlone(call) || !LayLeadDown());
     if (sequence != 0) executor_.Execute(sequence, call);
+    if (fits) quota::Refund(Resource::kQueuedBytes, call.request().size());
     const std::scoped_lock lock(mutex_);
     if (sequence != 0) {
       streamed_calls_.erase(sequence);

@@ -11,6 +11,9 @@ namespace {
 
 using testing::HasSubstr;
 
+// Field 1000, of 3 MiB, which nobody knows.
+std::string Padding() { return "\xc2\x3e\x80\x80\xc0\x01" + std::string(3 * kMiB, 'x'); }
+
 class WithSite {
  protected:
   Site site_;
@@ -94,8 +97,7 @@ TEST_F(TenantRpcTest, AFloodIsRefusedPastItsQueuedBytesAndOthersAreServed) {
   std::string request =
       api_.Encode("Scal", absl::StrCat("precision: PRECISION_S handle: 3 n: 1 incx: 1 x: ", x,
                                        " alpha {value: ", FloatBytes({gate.block_call()}), "}"));
-  // Field 1000, of 3 MiB, which nobody knows.
-  request += std::string("\xc2\x3e\x80\x80\xc0\x01") + std::string(3 * kMiB, 'x');
+  request += Padding();
 
   constexpr int kFit = 19;  // Each counts as 3.25 MiB.
   std::atomic<int> refused = 0;
@@ -117,6 +119,23 @@ TEST_F(TenantRpcTest, AFloodIsRefusedPastItsQueuedBytesAndOthersAreServed) {
   }
   EXPECT_LT(refused, kFit);
   EXPECT_EQ(call("red", session, "Malloc", "size: 4").code, grpc::OK);
+}
+
+TEST_F(TenantRpcTest, AStreamIsHeldUpOnceItsWaitingCallsPassItsQueuedBytes) {
+  RawSession session(server_.address(), api_, site_.Token("red"));
+  session.Ok("BlasCreate", "handle: 3");
+  const Gate gate(server_);
+  v1::Call call = session.NewScal(3, session.Allocate(4), gate.block_call(), v1::DELIVERY_WAITING);
+  call.mutable_request()->append(Padding());
+  for (int i = 0; i < 21; ++i) session.Send(call);
+  EXPECT_NE(session.Allocate(4), 0);
+
+  session.Send(call);
+  std::future<uint64_t> next = std::async(std::launch::async, [&] { return session.Allocate(4); });
+  EXPECT_EQ(next.wait_for(std::chrono::milliseconds(300)), std::future_status::timeout);
+  EXPECT_EQ(RawSession(server_.address(), api_, site_.Token("blue")).Code("Malloc", "size: 4"), 0);
+  gate.Release();
+  EXPECT_NE(next.get(), 0);
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ std::string FloatBytes(const std::vector<float>& values) {
   return absl::StrCat("'", absl::CEscape(bytes), "'");
 }
 
-RawSession::RawSession(const std::string& address, ReflectedApi& api)
-    : api_(api), stream_(address, SessionMethod("Run")) {
+RawSession::RawSession(const std::string& address, ReflectedApi& api, const std::string& bearer)
+    : api_(api), stream_(address, SessionMethod("Run"), "", bearer) {
   v1::RunRequest request;
   request.mutable_hello()->set_min_version(1);
   request.mutable_hello()->set_max_version(1);

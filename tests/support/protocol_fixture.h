@@ -37,7 +37,7 @@ std::string FloatBytes(const std::vector<float>& values);
 // A Run stream that has been welcomed.
 class RawSession {
  public:
-  RawSession(const std::string& address, ReflectedApi& api);
+  RawSession(const std::string& address, ReflectedApi& api, const std::string& bearer = "");
 
   const v1::Welcome& welcome() const { return welcome_; }
   const v1::Limits& limits() const { return welcome_.limits(); }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
@@ -88,6 +89,8 @@ public final class TestServer implements AutoCloseable {
   @Override
   public void close() {
     List<ProcessHandle> workers = process.descendants().toList();
+    process.destroy(); // So that it removes its workers' scratch folders.
+    process.onExit().completeOnTimeout(process, 5, TimeUnit.SECONDS).join();
     kill();
     workers.forEach(ProcessHandle::destroyForcibly);
     try (Stream<Path> files = Files.walk(folder)) {
