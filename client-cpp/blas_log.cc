@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_split.h"
-#include "client-cpp/call.h"
+#include "client-cpp/kept_log.h"
 #include "client_helpers.h"
 
 namespace gpuwire::client {
@@ -62,18 +61,12 @@ cublasLogCallback BlasLogCallback() { return log_callback; }
 
 Outcome WithBlasLog(const Caller& caller, absl::FunctionRef<Outcome()> call) {
   const bool on = log_is_on;
-  if (on != caller.connection.keeps_blas_log) {
-    if (Outcome outcome = caller.Call(helper::kKeepBlasLog, on); !outcome.ok()) return outcome;
-    caller.connection.keeps_blas_log = on;
-  }
-  Outcome outcome = call();
-  Extras extras;
-  if (on && caller.Call(extras, helper::kTakeBlasLog).ok()) {
-    for (const std::string_view entry :
-         absl::StrSplit(extras.returned.text, '\f', absl::SkipEmpty())) {
-      Deliver(std::string(entry));
-    }
-  }
+  const KeptLog log = {helper::kKeepBlasLog, helper::kTakeBlasLog,
+                       caller.connection.blas_log_level};
+  Outcome outcome = log.Keep(caller, on ? 1 : 0);
+  if (!outcome.ok()) return outcome;
+  outcome = call();
+  if (on) log.Take(caller, outcome, [](std::string_view entry) { Deliver(std::string(entry)); });
   return outcome;
 }
 

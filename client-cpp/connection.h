@@ -73,7 +73,9 @@ class Connection {
 
   Mirror mirror;
   std::atomic<uint64_t> failures_seen = 0;  // The highest of any thread.
-  std::atomic<bool> keeps_blas_log = false;
+  // What the worker has been told to keep of each log.
+  std::atomic<unsigned> blas_log_level = 0;
+  std::atomic<unsigned> dnn_log_level = 0;
 
  private:
   explicit Connection(Settings settings);

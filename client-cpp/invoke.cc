@@ -7,6 +7,7 @@
 #include "client-cpp/allocate.h"
 #include "client-cpp/blas_log.h"
 #include "client-cpp/call.h"
+#include "client-cpp/dnn_log.h"
 #include "client-cpp/in_session.h"
 #include "client-cpp/log.h"
 #include "client_helpers.h"
@@ -31,6 +32,9 @@ void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* n
     if (outcome.status == cudaErrorNotReady) return;
     thread.last_error = outcome.status;
   }
+  if (&library == &wire::kDnnLibrary) {
+    SetLastDnnError(outcome.detail.empty() ? library.status_name(outcome.status) : outcome.detail);
+  }
   thread.last_detail = absl::StrCat(name, ": ", library.status_name(outcome.status),
                                     outcome.detail.empty() ? "" : ": ", outcome.detail);
   if (!outcome.detail.empty() && !outcome.logged && thread.session().IsNews(name, outcome.status)) {
@@ -54,7 +58,11 @@ int InSession(const char* name, const wire::LibrarySpec& library,
                .detail = std::string(connection.status().message()),
                .logged = true};
   } else {
-    outcome = body({**connection, thread.id, thread.In(session)});
+    const Caller caller = {**connection, thread.id, thread.In(session)};
+    const auto call = [&] { return body(caller); };
+    outcome = &library == &wire::kBlasLibrary  ? WithBlasLog(caller, call)
+              : &library == &wire::kDnnLibrary ? WithDnnLog(name, caller, call)
+                                               : call();
   }
   if (!outcome.ok()) Report(thread, library, name, outcome);
   return outcome.status;
@@ -71,8 +79,7 @@ Result InvokeSlots(size_t index, const uint64_t* arguments, const char* name) {
           return Allocate(caller, index, arguments, /*accessible=*/false, unused);
         }
         Request request(function, arguments);
-        const auto call = [&] { return caller.Call(request, extras); };
-        return operation.library == &wire::kBlasLibrary ? WithBlasLog(caller, call) : call();
+        return caller.Call(request, extras);
       });
   const Returned& returned = extras.returned;
   return {status,

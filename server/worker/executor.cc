@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "gpuwire/v1/session.pb.h"
 #include "server/log.h"
-#include "server/worker/blas_log.h"
 #include "server/worker/calls.h"
+#include "server/worker/library_log.h"
 #include "server/worker/lifeline.h"
 
 namespace gpuwire::worker {
@@ -211,7 +211,7 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
     current_device = device;
     has_context = true;
   }
-  if (operation.library == &wire::kBlasLibrary) LogBlasCall(invocation);
+  LogCall(invocation);
   outcome = invocation.Run();
   if (!outcome.ok()) {
     LookForStickyError(*operation.library, outcome.status);

@@ -10,6 +10,7 @@
 #include "proto/wire/rows.h"
 #include "proto/wire/saturating.h"
 #include "server/worker/calls.h"
+#include "server/worker/library_log.h"
 
 namespace gpuwire::worker {
 
@@ -262,7 +263,7 @@ Outcome Invocation::Refuse(Failure failure, std::string detail) const {
 
 Outcome Invocation::FromBackend(int status) const {
   if (status == 0) return {};
-  return {status, session_.backend.TakeFailureReason()};
+  return {status, FailureReason(session_.backend, *operation_.library)};
 }
 
 int64_t Invocation::Number(int field) const {

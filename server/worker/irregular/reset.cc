@@ -7,6 +7,7 @@
 
 #include "proto/wire/protocol.h"
 #include "server/worker/allocation.h"
+#include "server/worker/graph_node.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -22,16 +23,23 @@ const wire::OperationSpec* DestroyerOf(int kind) {
   return nullptr;
 }
 
-// The runtime's objects go with the context, but a library's handle has host memory too. cuDNN's
-// descriptors belong to no device.
+// Most of cuDNN's descriptors belong to no device.
+bool OutlivesContext(const Object& object, std::string_view kind) {
+  if (kind == "backend") return !GraphNeedsContext(object);
+  return kind != "dnn" && kind != "fused_plan";
+}
+
+// The runtime's objects go with the context, but a library's handle has host memory too.
 void DropObjects(Invocation& invocation) {
   SessionState& session = invocation.session();
   for (const std::shared_ptr<Object>& object :
        session.objects.CreatedOn(invocation.envelope().device)) {
     const wire::OperationSpec* destroyer = DestroyerOf(object->kind);
     const std::string_view kind = wire::HandleKindName(object->kind);
-    if (destroyer != nullptr && destroyer->library == &wire::kDnnLibrary && kind != "dnn") continue;
-    if (kind == "blas" || kind == "dnn" || kind == "event") {
+    if (destroyer != nullptr && destroyer->library == &wire::kDnnLibrary &&
+        OutlivesContext(*object, kind))
+      continue;
+    if (kind == "blas" || kind == "dnn" || kind == "fused_plan" || kind == "event") {
       object->destroy =
           reinterpret_cast<int (*)(void*)>(session.functions[destroyer->first_function]);
     }

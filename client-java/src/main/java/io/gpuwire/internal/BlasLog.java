@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Objects;
-import java.util.StringTokenizer;
 import java.util.stream.Stream;
 import jcuda.jcublas.cublasLogCallback;
 
@@ -51,35 +50,18 @@ public final class BlasLog {
     return callback;
   }
 
-  /** Makes any call. While the log is on, it delivers cuBLAS's entries on this thread. */
+  /** Makes a call of cuBLAS. While the log is on, it delivers the entries on this thread. */
   static Result call(Connection connection, Invocation invocation) throws Refusal, Unreachable {
     boolean wanted = on;
-    if (!(wanted || connection.keepsBlasLog)
-        || !invocation.library.failures.equals(BlasOperations.FAILURES)) {
-      return connection.call(invocation);
-    }
-    Library library = invocation.library;
-    if (wanted != connection.keepsBlasLog) {
-      Result result =
-          connection.call(
-              library
-                  .begin(BlasOperations.KeepBlasLog.INSTANCE, invocation.function)
-                  .number(0, wanted));
-      if (!result.succeeded()) {
-        return result;
-      }
-      connection.keepsBlasLog = wanted;
-    }
-    Result result = connection.call(invocation);
-    if (wanted) {
-      Result taken =
-          connection.call(library.begin(BlasOperations.TakeBlasLog.INSTANCE, invocation.function));
-      StringTokenizer entries = new StringTokenizer(taken.returned().asString(), "\f");
-      while (entries.hasMoreTokens()) {
-        deliver(entries.nextToken());
-      }
-    }
-    return result;
+    KeptLog log =
+        new KeptLog(
+            connection,
+            invocation,
+            BlasOperations.KeepBlasLog.INSTANCE,
+            BlasOperations.TakeBlasLog.INSTANCE,
+            connection.blasLogLevel);
+    Result result = log.run(wanted ? 1 : 0);
+    return wanted ? log.deliver(result, BlasLog::deliver) : result;
   }
 
   private static void deliver(String entry) {

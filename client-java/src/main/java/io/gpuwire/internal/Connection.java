@@ -13,6 +13,7 @@ import io.gpuwire.proto.v1.RunResponse;
 import io.gpuwire.proto.v1.TransferRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
@@ -29,12 +30,13 @@ final class Connection {
   final HostRegions regions = new HostRegions();
   final Allocations allocations = new Allocations();
   final Stops stops = new Stops(this);
-  volatile boolean keepsBlasLog;
+  final Handles handles = new Handles();
+  final AtomicInteger blasLogLevel = new AtomicInteger();
+  final AtomicInteger dnnLogLevel = new AtomicInteger();
 
   private final CallStream stream;
   private final boolean everyCallWaits;
   private final Callers callers;
-  private final Handles handles = new Handles();
   private final Shapes shapes = new Shapes();
   private final LongAdder calls = new LongAdder();
   private final LongAdder waits = new LongAdder();

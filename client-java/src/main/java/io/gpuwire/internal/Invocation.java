@@ -1,5 +1,7 @@
 package io.gpuwire.internal;
 
+import io.gpuwire.generated.BlasOperations;
+import io.gpuwire.generated.DnnOperations;
 import java.util.function.IntConsumer;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -103,8 +105,15 @@ public final class Invocation {
   private Result attempt() {
     int status = operation.failedCopyStatus();
     return library.attempt(
-        function,
-        status != 0 ? status : library.failures.invalidValue(),
-        connection -> BlasLog.call(connection, this));
+        function, status != 0 ? status : library.failures.invalidValue(), this::callWithLog);
+  }
+
+  private Result callWithLog(Connection connection) throws Refusal, Unreachable {
+    if (library.failures.equals(BlasOperations.FAILURES)) {
+      return BlasLog.call(connection, this);
+    }
+    return library.failures.equals(DnnOperations.FAILURES)
+        ? DnnLog.call(connection, this)
+        : connection.call(this);
   }
 }

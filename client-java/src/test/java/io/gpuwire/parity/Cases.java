@@ -31,7 +31,7 @@ final class Cases {
       List.of(
           // Settings of the client, which send no request.
           "initialize|setLogLevel|setExceptionsEnabled",
-          "cublasLoggerConfigure|cublas[GS]etLoggerCallback",
+          "cublasLoggerConfigure|cublas[GS]etLoggerCallback|cudnn[GS]etCallback",
           // The client keeps the last error.
           "cuda(Get|PeekAt)LastError",
           // Java's own: they print what cublasGetMatrix gives.
@@ -116,7 +116,8 @@ final class Cases {
       // JCuda 11 has an array for the lengths, which cuDNN 9 does without.
       case "cudnnRNNForward", "cudnnRNNBackwardData_v8", "cudnnRNNBackwardWeights_v8" ->
           Arrays.stream(a).map(argument -> argument instanceof int[] ? null : argument).toArray();
-      default -> a;
+      case "cudnnBackendCreateDescriptor" -> a;
+      default -> DnnAttributes.withDescriptorsAsPointers(a);
     };
   }
 

@@ -45,6 +45,8 @@ final class Preparations {
   static void prepare(Method method, Object[] a, Samples samples, Clients clients, int variant) {
     if (method.getDeclaringClass() == JCuda.class) {
       prepareRuntime(method.getName(), a, samples, clients);
+    } else if (method.getName().matches(DnnAttributes.METHODS)) {
+      DnnAttributes.prepare(method.getName(), a, samples);
     } else if (method.getDeclaringClass() == JCublas.class) {
       // Only these two show the implicit handle being made.
       boolean opens = method.getName().matches("cublasInit|cublasGetError");

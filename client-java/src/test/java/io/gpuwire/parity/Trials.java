@@ -38,6 +38,9 @@ final class Trials {
   /** Gives the number of calls that were compared. */
   int run() {
     int wanted = isRuntime() ? 24 : 6; // The runtime's copies have many directions.
+    if (method.getName().matches(DnnAttributes.METHODS)) {
+      wanted = DnnAttributes.TRIALS;
+    }
     int compared = 0;
     for (int trial = 0; trial < MOST_TRIALS && compared < wanted; trial++) {
       Outcome expected = Cases.isLocal(method) ? Outcome.SAME_WITHOUT_REQUESTS : Outcome.SAME;
@@ -47,7 +50,8 @@ final class Trials {
       throw new Mismatch(
           "only "
               + compared
-              + " calls have sent a request and succeeded, so it needs a case or a reason in Cases.java. The last failure: "
+              + " calls have sent a request and succeeded, so it needs a case or a reason in"
+              + " Cases.java. The last failure: "
               + Session.lastErrorDetail());
     }
     return compared + tryNulls();
