@@ -5,7 +5,7 @@
 #   internal NAME              hand-written code relies on it
 #   family NAME OPERATION      it shares a row with the others of the operation
 #   unsupported NAME REASON
-# Fails if a function of the runtime or of cuBLAS has a gap that is not declared.
+# Fails if a function has a gap that is not declared. Only the CPU backend may lack some of cuDNN.
 
 !($2 in seen) { seen[$2]; names[++name_count] = $2 }
 $1 == "java" { has[$3, $2]; next }
@@ -45,8 +45,12 @@ function section(name) {
 }
 
 # A function that is written by hand counts as needing all that hand-written code relies on.
+# One of cuDNN's needs that of its own name, unless it is the client's alone.
 function verdict(name, backend,    i) {
-  if (name in calls) return (backend, calls[name]) in has ? "yes" : "no: the backend lacks it"
+  if (name ~ /^cudnn(Get(Last)?ErrorString|[GS]etCallback)$/) return "yes"
+  if (name in calls || name ~ /^cudnn/) {
+    return (backend, name in calls ? calls[name] : name) in has ? "yes" : "no: the backend lacks it"
+  }
   for (i = 1; i <= name_count; i++) {
     if (("internal", names[i]) in has && !((backend, names[i]) in has)) {
       return "no: the backend lacks `" names[i] "`"
@@ -68,7 +72,7 @@ function add(name,    part, base, cuda, cpu, cells, key) {
     cuda = verdict(base, "cuda")
     cpu = verdict(base, "cpu")
     cells = cuda " | " cpu
-    if (part != "cuDNN" && cells != "yes | yes") {
+    if (cuda != "yes" || (cpu != "yes" && part != "cuDNN")) {
       complain(name " is not declared unsupported. On cuda: " cuda ". On cpu: " cpu ".")
     }
   }
@@ -98,8 +102,9 @@ END {
   print "# Coverage\n"
   print "Each function that a client has, and whether it works on each backend. `./dev coverage` writes"
   print "this page from the protos, the jar, and what the built libraries and NVIDIA's export. `./dev lint`"
-  print "fails if it is out of date, or if a backend lacks a function of the runtime or of cuBLAS that is"
-  print "not declared unsupported. The CPU backend has [limits](cpu-backend.md#limits) on some arguments.\n"
+  print "fails if it is out of date, or if a backend lacks a function that is not declared unsupported."
+  print "Only the CPU backend may, for [cuDNN](cudnn.md), and the call then returns `NOT_SUPPORTED`. It also"
+  print "has [limits](cpu-backend.md#limits) on some arguments.\n"
   print "Names are C's. `JCublas2` drops a final `_v2`. The legacy API, `JCublas` and `cublas.h`, also has"
   print "cuBLAS's transfers of vectors and matrices.\n"
   print "A function that is not supported returns `cudaErrorNotSupported` on either backend and logs the"

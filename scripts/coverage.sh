@@ -14,7 +14,7 @@ coverage_facts() {
   cat "$BUILD/generated/coverage_facts.txt" &&
     exports c "$BUILD"/lib/compat/*.so &&
     exports cpu "$BUILD/lib/libgpuwire_cpu.so" &&
-    exports cuda "${nvidia[@]}" || return
+    exports cuda "${nvidia[@]}" "$BUILD/lib/libgpuwire_cudnn8.so" || return
   # What the worker's own code cannot do without.
   sed -nE 's/^ *X\((cu\w+)\).*/internal \1/p' server/backend/backend.h | grep . || return
   for class in runtime.JCuda jcublas.JCublas2 jcublas.JCublas jcudnn.JCudnn; do
@@ -26,7 +26,7 @@ coverage_facts() {
 # write_coverage FILE: fails, after it has written the page, if a function has a gap that it may
 # not have.
 write_coverage() {
-  build_cpp "${CLIENT_TARGETS[@]}" gpuwire_cpu
+  build_cpp "${CLIENT_TARGETS[@]}" gpuwire_cpu gpuwire_cudnn8
   build_java
   coverage_facts >"$SCRATCH/facts" || fail "The facts for docs/coverage.md could not be read."
   LC_ALL=C sort -u -k2,2 -k1,1 -k3 "$SCRATCH/facts" | awk -f scripts/coverage.awk >"$1"

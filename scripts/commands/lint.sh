@@ -26,6 +26,16 @@ tidy() {
     xargs -P "$(nproc)" -n 1 clang-tidy -p "$BUILD" --quiet "${flags[@]/#/--extra-arg=}"
 }
 
+# JCudnn's jar is not to be had for japicmp, so listings of its declarations stand in where they are.
+check_jcudnn() {
+  local tool=../shared/tools/api-gap
+  if [ -x $tool ]; then
+    $tool "$BUILD/java/gpuwire-jcuda-all.jar" jcudnn jcudnn-legacy
+  else
+    echo "Skipped: there is no $tool."
+  fi
+}
+
 build_cpp gpuwire_generated gpuwire_session_proto
 if [ $# -gt 0 ]; then
   tidy "$@"
@@ -39,7 +49,8 @@ check clang-format clang-format --dry-run --Werror "${cpp_files[@]}" "${headers[
 check "buf lint" buf lint proto
 check "buf format" buf format --diff --exit-code proto
 check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
-check docs/coverage.md check_coverage # This builds the jar for the next check.
+check docs/coverage.md check_coverage # This builds the jar for the next checks.
+check "JCudnn's declarations" check_jcudnn
 check "Error Prone, google-java-format and japicmp" \
   maven --quiet -Plint,compatibility clean test-compile \
   -Dgpuwire.jar="$BUILD/java/gpuwire-jcuda-all.jar"
