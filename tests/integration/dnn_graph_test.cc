@@ -4,6 +4,7 @@
 
 #include "tests/support/dnn_graph.h"
 
+#include <bit>
 #include <random>
 #include <string>
 
@@ -248,9 +249,8 @@ TEST_F(DnnGraphTest, RandomCallsLeaveTheWorkerAlive) {
       const auto type = static_cast<cudnnBackendAttributeType_t>(pick(kTypes));
       Longs array(200);
       for (int64_t& word : array) {
-        word = type == CUDNN_TYPE_BACKEND_DESCRIPTOR
-                   ? reinterpret_cast<int64_t>(static_cast<void*>(pick(parts)))
-                   : pick(kNumbers);
+        word = type == CUDNN_TYPE_BACKEND_DESCRIPTOR ? std::bit_cast<int64_t, void*>(pick(parts))
+                                                     : pick(kNumbers);
       }
       int64_t count = pick(kNumbers);
       if (step == 22 && cudnnBackendFinalize(part) == CUDNN_STATUS_SUCCESS) parts.push_back(part);
