@@ -22,6 +22,7 @@ public final class DnnLog {
    */
   public record Target(int mask, Object udata, cudnnCallback callback, boolean on) {}
 
+  @SuppressWarnings("TimeInStaticInitializer") // Entries count from the first use of cuDNN.
   private static final long START = Instant.now().getEpochSecond();
 
   private static volatile Target target = new Target(0, null, null, false);
