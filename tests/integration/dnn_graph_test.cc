@@ -17,9 +17,11 @@ using testing::HasSubstr;
 
 class DnnGraphTest : public ClientTest {
  protected:
+  // cuDNN goes on to load cuBLAS, whose folder a confined worker of the CPU backend may not read.
   DnnGraphTest()
       : ClientTest(OnGpu() ? std::vector<std::string>()
-                           : std::vector<std::string>{"--backend_overlay=libcudnn.so.9"}) {}
+                           : std::vector<std::string>{"--backend_overlay=libcudnn.so.9",
+                                                      "--confinement=off"}) {}
 
   static cudnnStatus_t Link(void* descriptor, cudnnBackendAttributeName_t name, void* element) {
     return cudnnBackendSetAttribute(descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &element);
