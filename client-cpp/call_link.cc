@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client-cpp/open_links.h"
 #include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 
@@ -15,10 +16,11 @@ void CallLink::BeginClosing() {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
   }
-  context_.TryCancel();
+  stream_.Close();
 }
 
 CallLink::~CallLink() {
+  OpenLinks::Get().Remove(stream_);
   BeginClosing();
   if (receiver_.joinable()) receiver_.join();
   if (sender_.joinable()) sender_.join();
@@ -33,6 +35,7 @@ absl::Status CallLink::Connect(const Settings& settings) {
   }
   changed_.wait(lock, [&] { return welcomed_ || !loss_.ok(); });  // Its worker may be starting.
   if (!welcomed_) return refusal_.ok() ? loss_ : refusal_;
+  OpenLinks::Get().Add(stream_);
   if (same_host_ == nullptr) sender_ = std::thread(&CallLink::SendWhileIdle, this);
   return absl::OkStatus();
 }
@@ -54,6 +57,11 @@ uint64_t CallLink::Issue(v1::Call call, Ticket ticket, std::shared_ptr<Exchange>
   window_used_ += cost;
   unacknowledged_.push_back({cost, std::move(ticket)});
   if (batch_.calls().empty()) batch_.set_first_sequence(sequence);
+  // During a large copy, threads that poll would take the cores of those that move its bytes.
+  if (waits && same_host_ == nullptr && !call.chunked()) {
+    batch_.set_awaited(true);
+    expectation_.For(wire::kReplyPoll);
+  }
   *batch_.add_calls() = std::move(call);
 
   has_calls_ = true;
@@ -81,7 +89,7 @@ void CallLink::Abandon(const std::string& reason) {
   if (changed_.wait_for(lock, std::chrono::seconds(1), [&] { return !loss_.ok(); })) return;
   abandon_reason_ = reason;
   lock.unlock();
-  context_.TryCancel();
+  stream_.Close();
 }
 
 std::string CallLink::loss_reason() {
@@ -117,7 +125,7 @@ void CallLink::Flush(std::unique_lock<std::mutex>& lock) {
   if (same_host_ != nullptr) {
     if (sending_.SerializeToString(&message_)) same_host_->lanes().calls.Write(message_);
   } else {
-    stream_->Write(wire::ToBuffer(sending_.SerializeAsString()));
+    stream_.Write(sending_.SerializeAsString());
   }
   sending_.Clear();
   lock.lock();
@@ -125,26 +133,24 @@ void CallLink::Flush(std::unique_lock<std::mutex>& lock) {
 }
 
 void CallLink::Receive(const Settings& settings) {
-  channel_ = wire::OpenChannel(settings.server);
-  stream_ = wire::OpenStream(*channel_, context_, wire::kRunMethod);
+  const wire::Heeding heeding(expectation_);
+  stream_.Open();
   bool open = Greet(settings);
   std::thread reader;
   if (open && same_host_ != nullptr) reader = std::thread(&CallLink::ReceiveOnSameHost, this);
-  grpc::ByteBuffer buffer;
   std::string bytes;
   v1::RunResponse response;
-  while (open && stream_->Read(&buffer)) {
-    wire::CopyBuffer(buffer, bytes);
-    open = !reader.joinable() && Deliver(bytes, response);
-    if (!open) Abandon("the server sent a malformed response");
+  while (Read(bytes)) {
+    if (!open || (!reader.joinable() && Deliver(bytes, response))) continue;
+    open = false;
+    Abandon("the server sent a malformed response");
   }
-  const grpc::Status status = stream_->Finish();
   if (reader.joinable()) {
     stream_ended_ = true;
     same_host_->lanes().Close();
     reader.join();
   }
-  Lose(status);
+  Lose(stream_.status());
 }
 
 void CallLink::ReceiveOnSameHost() {
@@ -154,7 +160,7 @@ void CallLink::ReceiveOnSameHost() {
   do {
     // A caller that waits polls too. The ring's own polling ends sooner.
     wire::PollBriefly([&] { return replies.HasMessage(); });
-    wire::PollBriefly([&] { return awaited_ == 0 || replies.HasMessage(); }, wire::kLongPoll);
+    wire::PollBriefly([&] { return awaited_ == 0 || replies.HasMessage(); }, wire::kReplyPoll);
   } while (replies.Read(bytes) && Deliver(bytes, response));
   if (!stream_ended_) Abandon("the shared memory is corrupt");
 }
@@ -165,12 +171,18 @@ bool CallLink::Deliver(const std::string& message, v1::RunResponse& response) {
   return true;
 }
 
+bool CallLink::Read(std::string& message) {
+  if (!stream_.Read(slices_)) return false;
+  message.clear();
+  for (const grpc::Slice& slice : slices_) message.append(wire::View(slice));
+  return true;
+}
+
 bool CallLink::Ask(const v1::RunRequest& request, v1::RunResponse& response) {
-  grpc::ByteBuffer buffer;
-  if (!stream_->Write(wire::ToBuffer(request.SerializeAsString())) || !stream_->Read(&buffer)) {
-    return false;
-  }
-  if (!response.ParseFromString(wire::ToString(buffer))) response.Clear();
+  std::string bytes;
+  stream_.Write(request.SerializeAsString());  // The read learns of a failure.
+  if (!Read(bytes)) return false;
+  if (!response.ParseFromString(bytes)) response.Clear();
   return true;
 }
 
@@ -196,6 +208,8 @@ absl::Status CallLink::NegotiateSameHost(const Settings& settings) {
 bool CallLink::Greet(const Settings& settings) {
   v1::RunRequest request;
   if (!settings.shm_dir.empty()) request.mutable_hello()->add_features(v1::FEATURE_SHARED_MEMORY);
+  request.mutable_hello()->add_features(v1::FEATURE_RESUMPTION);
+  request.mutable_hello()->set_gpus(settings.gpus);
   request.mutable_hello()->set_min_version(wire::kMinVersion);
   request.mutable_hello()->set_max_version(wire::kMaxVersion);
   request.mutable_hello()->set_client(absl::StrCat("gpuwire C++ ", wire::kRelease));
@@ -208,6 +222,7 @@ bool CallLink::Greet(const Settings& settings) {
                          wire::kMaxVersion));
     return false;
   }
+  stream_.Begin(welcome, listener_.on_draining);
   std::unique_lock lock(mutex_);
   welcome_ = welcome;
   answered_ = true;
@@ -219,7 +234,8 @@ bool CallLink::Greet(const Settings& settings) {
   if (!welcomed_) {
     refusal_ = absl::FailedPreconditionError(
         absl::StrCat("GPUWIRE_TRANSPORT is shm, but ", direct.message()));
-    context_.TryCancel();
+    lock.unlock();
+    stream_.Close();
   }
   changed_.notify_all();
   return welcomed_;
@@ -256,6 +272,7 @@ void CallLink::Handle(v1::RunResponse& response) {
     if (call.empty()) continue;
     eager_used_ -= call.mapped().eager_bytes;
     awaited_ = static_cast<int>(unanswered_.size());
+    if (unanswered_.empty() && same_host_ == nullptr) expectation_.For(wire::kShortPoll);
     call.mapped().exchange->Finish(std::move(reply));
   }
 }
@@ -269,8 +286,10 @@ void CallLink::Lose(const grpc::Status& status) {
   lock.unlock();
   if (tell) listener_.on_loss(reason);
   lock.lock();
-  const bool refused = status.error_code() == grpc::StatusCode::FAILED_PRECONDITION;
-  loss_ = refused ? absl::FailedPreconditionError(reason) : absl::UnavailableError(reason);
+  const bool refused = !answered_ && !closing_ && !status.ok();
+  loss_ = {
+      refused ? static_cast<absl::StatusCode>(status.error_code()) : absl::StatusCode::kUnavailable,
+      reason};
   for (const auto& [sequence, call] : unanswered_) call.exchange->Finish(std::nullopt);
   unanswered_.clear();
   changed_.notify_all();

@@ -4,6 +4,7 @@
 #define GPUWIRE_CLIENT_CPP_CALL_LINK_H_
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -13,15 +14,17 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "client-cpp/exchange.h"
 #include "client-cpp/handles.h"
+#include "client-cpp/resuming_stream.h"
 #include "client-cpp/same_host.h"
 #include "client-cpp/settings.h"
 #include "client-cpp/shapes.h"
 #include "gpuwire/v1/session.pb.h"
-#include "proto/wire/grpc_bytes.h"
+#include "proto/wire/grpc_tuning.h"
 #include "proto/wire/spec.h"
 
 namespace gpuwire::client {
@@ -43,9 +46,11 @@ class CallLink {
     // For patches and stops. False if they make no sense.
     std::function<bool(const v1::RunResponse&)> on_response;
     std::function<void(const std::string& reason)> on_loss;
+    std::function<void(std::chrono::milliseconds left)> on_draining;
   };
 
-  explicit CallLink(Listener listener) : listener_(std::move(listener)) {}
+  CallLink(wire::Endpoint server, Listener listener)
+      : listener_(std::move(listener)), stream_(std::move(server)) {}
   CallLink(const CallLink&) = delete;
   CallLink& operator=(const CallLink&) = delete;
   ~CallLink();
@@ -89,6 +94,7 @@ class CallLink {
   };
 
   void Receive(const Settings& settings);
+  bool Read(std::string& message);
   bool Ask(const v1::RunRequest& request, v1::RunResponse& response);
   bool Greet(const Settings& settings);
   absl::Status NegotiateSameHost(const Settings& settings);
@@ -100,9 +106,9 @@ class CallLink {
   void Flush(std::unique_lock<std::mutex>& lock);
 
   const Listener listener_;
-  std::shared_ptr<grpc::Channel> channel_;
-  grpc::ClientContext context_;
-  std::unique_ptr<wire::ClientStream> stream_;
+  ResumingStream stream_;
+  std::vector<grpc::Slice> slices_;  // The receiver's.
+  wire::Expectation expectation_;
   v1::Welcome welcome_;
   std::unique_ptr<SameHost> same_host_;
   std::atomic<int> awaited_ = 0;         // The size of unanswered_.

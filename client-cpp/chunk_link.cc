@@ -14,7 +14,9 @@ ChunkLink::ChunkLink(wire::Endpoint server, CallLink& calls, Crew& crew)
     : server_(std::move(server)),
       calls_(calls),
       crew_(crew),
-      chunk_bytes_(calls.welcome().limits().chunk_bytes()) {
+      chunk_bytes_(calls.welcome().limits().chunk_bytes()),
+      smallest_chunk_(calls.welcome().limits().chunk_step() == 0 ? chunk_bytes_
+                                                                 : wire::kInlineBytes) {
   Open();
 }
 
@@ -31,14 +33,22 @@ void ChunkLink::Open() {
   SameHost* same_host = calls_.same_host();
   std::unique_ptr<ChunkPipe>& pipe = pipes_[open_pipes_];
   pipe = same_host != nullptr ? ChunkPipe::OverLanes(same_host->lanes())
-                              : ChunkPipe::OverGrpc(server_, calls_.welcome().token());
+                              : ChunkPipe::OverGrpc(server_, calls_.welcome(), open_pipes_ + 1);
   receivers_.emplace_back(&ChunkLink::Receive, this, std::ref(*pipe));
   ++open_pipes_;
 }
 
 int ChunkLink::PipesFor(uint64_t size) const {
   const int most = calls_.same_host() != nullptr ? 1 : std::clamp(wire::Cores() / 2, 2, kMostPipes);
-  return static_cast<int>(std::min<uint64_t>(most, (size + chunk_bytes_ - 1) / chunk_bytes_));
+  return static_cast<int>(std::min<uint64_t>(most, (size + smallest_chunk_ - 1) / smallest_chunk_));
+}
+
+// A small upload is cut finer, so that every connection has a part of it.
+uint64_t ChunkLink::ChunkBytesFor(uint64_t size) const {
+  const uint64_t step = calls_.welcome().limits().chunk_step();
+  if (step == 0) return chunk_bytes_;
+  const uint64_t share = size / std::max(1, PipesFor(size));
+  return std::clamp((share + step - 1) / step * step, std::min(step, chunk_bytes_), chunk_bytes_);
 }
 
 void ChunkLink::Widen(uint64_t size) {
@@ -49,22 +59,25 @@ void ChunkLink::Widen(uint64_t size) {
 bool ChunkLink::Upload(uint64_t call, Exchange& exchange, const wire::Rows& rows,
                        const char* host) {
   const uint64_t total = rows.packed_size();
+  const uint64_t chunk_bytes = ChunkBytesFor(total);
   std::atomic<uint64_t> next = 0;
   std::atomic<bool> intact = true;
-  crew_.Run(PipesFor(total), [&](int pipe) {
-    std::string packed;
-    for (uint64_t offset = next.fetch_add(chunk_bytes_);
-         offset < total && exchange.AwaitCredit(offset); offset = next.fetch_add(chunk_bytes_)) {
-      std::string_view data(host + offset, std::min(chunk_bytes_, total - offset));
+  crew_.Run(PipesFor(total), [&](int number) {
+    ChunkPipe& pipe = *pipes_[number];
+    for (uint64_t offset = next.fetch_add(chunk_bytes);
+         intact && offset < total && exchange.AwaitCredit(offset);
+         offset = next.fetch_add(chunk_bytes)) {
+      const uint64_t size = std::min(chunk_bytes, total - offset);
+      std::string header = wire::EncodeChunkHeader(call, offset, size);
+      std::string_view data(host + offset, size);
       if (rows.extent() != total) {
-        packed.resize(data.size());
-        rows.Pack(host, offset, packed.size(), packed.data());
-        data = packed;
+        header.resize(header.size() + size);
+        rows.Pack(host, offset, size, header.data() + header.size() - size);
+        data = {};
       }
-      if (pipes_[pipe]->Write(wire::EncodeChunkHeader(call, offset, data.size()), data)) continue;
-      intact = false;
-      return;
+      if (!pipe.Write(std::move(header), data)) intact = false;
     }
+    pipe.Release();
   });
   return intact;
 }

@@ -59,6 +59,7 @@ class ChunkLink {
 
   void Open();
   int PipesFor(uint64_t size) const;
+  uint64_t ChunkBytesFor(uint64_t size) const;
   void Receive(ChunkPipe& pipe);
   bool Store(std::vector<std::string_view>& parts, ChunkPipe& pipe);
 
@@ -66,6 +67,7 @@ class ChunkLink {
   CallLink& calls_;
   Crew& crew_;
   const uint64_t chunk_bytes_;
+  const uint64_t smallest_chunk_;
 
   std::mutex opening_;
   std::unique_ptr<ChunkPipe> pipes_[kMostPipes];

@@ -1,48 +1,42 @@
 #include "client-cpp/chunk_pipe.h"
 
-#include <mutex>
+#include <utility>
 
-#include "proto/wire/grpc_bytes.h"
-#include "proto/wire/protocol.h"
+#include "client-cpp/resuming_stream.h"
 
 namespace gpuwire::client {
 namespace {
 
 class GrpcPipe final : public ChunkPipe {
  public:
-  GrpcPipe(const wire::Endpoint& server, const std::string& token)
-      : channel_(wire::OpenChannel(server)) {
-    context_.AddMetadata(wire::kTokenKey, token);
-    stream_ = wire::OpenStream(*channel_, context_, wire::kTransferMethod);
+  GrpcPipe(const wire::Endpoint& server, const v1::Welcome& welcome, int stripe)
+      : stream_(server, welcome, stripe) {
+    stream_.Open();
   }
 
-  bool Write(std::string_view header, std::string_view data) override {
-    return wire::WriteInPlace(header, data, [&](const grpc::ByteBuffer& buffer) {
-      const std::scoped_lock lock(write_mutex_);
-      return stream_->Write(buffer);
-    });
+  bool Write(std::string header, std::string_view data) override {
+    return stream_.Write(std::move(header), data);
   }
+
+  void Release() override { stream_.Release(); }
 
   bool Read(std::vector<std::string_view>& parts) override {
-    grpc::ByteBuffer buffer;
-    slices_.clear();
     parts.clear();
-    if (!stream_->Read(&buffer) || !buffer.Dump(&slices_).ok()) return false;
-    for (const grpc::Slice& slice : slices_) {
-      parts.emplace_back(reinterpret_cast<const char*>(slice.begin()), slice.size());
-    }
+    if (!stream_.Read(slices_)) return false;
+    for (const grpc::Slice& slice : slices_) parts.push_back(wire::View(slice));
     return true;
   }
 
-  void Cancel() override { context_.TryCancel(); }
+  void Cancel() override { stream_.Cancel(); }
 
-  std::string Finish() override { return stream_->Finish().error_message(); }
+  std::string Finish() override {
+    while (stream_.Read(slices_)) {
+    }
+    return stream_.status().error_message();
+  }
 
  private:
-  const std::shared_ptr<grpc::Channel> channel_;
-  grpc::ClientContext context_;
-  std::unique_ptr<wire::ClientStream> stream_;
-  std::mutex write_mutex_;
+  ResumingStream stream_;
   std::vector<grpc::Slice> slices_;
 };
 
@@ -50,10 +44,12 @@ class LanePipe final : public ChunkPipe {
  public:
   explicit LanePipe(wire::Lanes& lanes) : lanes_(lanes) {}
 
-  bool Write(std::string_view header, std::string_view data) override {
+  bool Write(std::string header, std::string_view data) override {
     const std::string_view parts[] = {header, data};
     return lanes_.uploads.Write(parts);
   }
+
+  void Release() override {}
 
   bool Read(std::vector<std::string_view>& parts) override {
     const bool read = lanes_.downloads.Read(message_);
@@ -76,8 +72,8 @@ class LanePipe final : public ChunkPipe {
 }  // namespace
 
 std::unique_ptr<ChunkPipe> ChunkPipe::OverGrpc(const wire::Endpoint& server,
-                                               const std::string& token) {
-  return std::make_unique<GrpcPipe>(server, token);
+                                               const v1::Welcome& welcome, int stripe) {
+  return std::make_unique<GrpcPipe>(server, welcome, stripe);
 }
 
 std::unique_ptr<ChunkPipe> ChunkPipe::OverLanes(wire::Lanes& lanes) {

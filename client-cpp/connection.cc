@@ -55,26 +55,35 @@ void UndoCall(Connection& connection, const Ticket& ticket, const v1::CallStatus
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Settings& settings) {
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(
+    const Settings& settings, const std::shared_ptr<SessionNews>& news) {
   static std::once_flag tuned;
   std::call_once(tuned, [] {
     if (dl_iterate_phdr(LinksGrpc, nullptr) == 0) wire::PollInCallingThreads();
   });
-  std::unique_ptr<Connection> connection(new Connection(settings));
+  std::unique_ptr<Connection> connection(new Connection(settings, news));
   const absl::Status status = connection->calls_->Connect(settings);
   if (status.ok()) return connection;
   return wire::ExplainFailure(settings.server, status);
 }
 
-Connection::Connection(Settings settings)
+Connection::Connection(Settings settings, const std::shared_ptr<SessionNews>& news)
     : settings_(std::move(settings)),
-      calls_(std::make_unique<CallLink>(CallLink::Listener{
-          .on_deferred_failure = std::bind_front(UndoCall, std::ref(*this)),
-          .on_response = std::bind_front(&Connection::Receive, this),
-          .on_loss = [this](const std::string& reason) {
-            MarkLost();
-            Log(StrCat("the session with ", settings_.server.address, " is lost: ", reason));
-          }})) {}
+      calls_(std::make_unique<CallLink>(
+          settings_.server,
+          CallLink::Listener{.on_deferred_failure = std::bind_front(UndoCall, std::ref(*this)),
+                             .on_response = std::bind_front(&Connection::Receive, this),
+                             .on_loss =
+                                 [this, news](const std::string& reason) {
+                                   MarkLost();
+                                   Log(StrCat("the session with ", settings_.server.address,
+                                              " is lost: ", reason));
+                                   news->lost.Tell(reason);
+                                 },
+                             .on_draining =
+                                 [news](std::chrono::milliseconds left) {
+                                   news->draining.Tell(std::chrono::system_clock::now() + left);
+                                 }})) {}
 
 // First, or the end of the chunk link would look like a loss.
 Connection::~Connection() { End(); }

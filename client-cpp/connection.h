@@ -14,6 +14,7 @@
 #include "client-cpp/crew.h"
 #include "client-cpp/handles.h"
 #include "client-cpp/host_regions.h"
+#include "client-cpp/news.h"
 #include "client-cpp/reserved_pages.h"
 #include "client-cpp/settings.h"
 #include "client-cpp/shapes.h"
@@ -42,7 +43,8 @@ class Connection {
   };
 
   // A failure is a whole sentence for the log.
-  static absl::StatusOr<std::unique_ptr<Connection>> Open(const Settings& settings);
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(const Settings& settings,
+                                                          const std::shared_ptr<SessionNews>& news);
 
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -78,7 +80,7 @@ class Connection {
   std::atomic<unsigned> dnn_log_level = 0;
 
  private:
-  explicit Connection(Settings settings);
+  Connection(Settings settings, const std::shared_ptr<SessionNews>& news);
 
   bool Receive(const v1::RunResponse& response);
   void MarkLost();

@@ -37,7 +37,7 @@ class Exchange {
 
   // Null if the session is lost.
   const v1::Reply* AwaitReply() {
-    if (!wire::PollBriefly([&] { return finished_.load(); }, wire::kLongPoll)) {
+    if (!wire::PollBriefly([&] { return finished_.load(); }, wire::kReplyPoll)) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [&] { return finished_.load(); });
     }

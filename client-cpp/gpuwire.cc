@@ -43,6 +43,14 @@ Statistics Session::statistics() const {
   return connection == nullptr ? Statistics() : connection->statistics();
 }
 
+void Session::OnDraining(std::function<void(std::chrono::system_clock::time_point)> listener) {
+  if (listener) core_->news().draining.Listen(std::move(listener));
+}
+
+void Session::OnLost(std::function<void(std::string)> listener) {
+  if (listener) core_->news().lost.Listen(std::move(listener));
+}
+
 SessionScope::SessionScope(const Session& session)
     : session_(session.core_),
       outer_(std::exchange(ThreadState::Current().scoped, session_.get())) {}

@@ -84,8 +84,10 @@ absl::StatusOr<std::shared_ptr<Connection>> SessionCore::Open() {
 
   const absl::StatusOr<Settings> settings = ResolveSettings(options_);
   absl::StatusOr<std::unique_ptr<Connection>> opened =
-      settings.ok() ? Connection::Open(*settings) : settings.status();
+      settings.ok() ? Connection::Open(*settings, news_) : settings.status();
   if (opened.ok()) {
+    news_->draining.Forget();
+    news_->lost.Forget();
     last_failure_ = absl::OkStatus();
     return *std::move(opened);
   }

@@ -28,6 +28,8 @@ class SessionCore : public std::enable_shared_from_this<SessionCore> {
   // Unique in the process.
   uint64_t id() const { return id_; }
 
+  SessionNews& news() { return *news_; }
+
   // False if it is connected already.
   bool Configure(Options options);
 
@@ -47,6 +49,7 @@ class SessionCore : public std::enable_shared_from_this<SessionCore> {
   absl::StatusOr<std::shared_ptr<Connection>> Open();
 
   const uint64_t id_ = NewId();
+  const std::shared_ptr<SessionNews> news_ = std::make_shared<SessionNews>();
   std::atomic<std::shared_ptr<Connection>> connection_;  // Changed under the mutex.
   std::mutex mutex_;                                     // Guards the rest.
   Options options_;

@@ -9,7 +9,7 @@ source "$BENCH_SCRIPTS/benchmark_players.sh"
 source "$BENCH_SCRIPTS/benchmark_extras.sh"
 
 LOOP_ROWS="queued distinct readback large request pageable pinned"
-EXTRA_ROWS="delay sessions idle memory"
+EXTRA_ROWS="delay sessions idle memory tls"
 
 # choose NAME ALL [DEFAULT]: the words of GPUWIRE_BENCH_NAME, which must be among ALL.
 choose() {
@@ -144,7 +144,7 @@ run_benchmark() {
   measure_loops
   measure_chosen connect idle
   stop_players "${BENCH_COLUMNS[@]}"
-  measure_chosen delay sessions memory
+  measure_chosen delay sessions memory tls
 
   echo
   report table | tee "$logs/bench.md"

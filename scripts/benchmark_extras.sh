@@ -140,3 +140,29 @@ measure_memory() {
     stop_players "${players[@]}"
   done
 }
+
+# Some of the main rows again, on a server with TLS. Their native figures are the main table's.
+measure_tls() {
+  local column players=() player round row rows="queued readback request pageable"
+  for column in "${BENCH_COLUMNS[@]}"; do
+    [[ "$column" != */grpc ]] || players+=("$column#tls")
+  done
+  [ ${#players[@]} -gt 0 ] || return 0
+  quietly "$BENCH_TREE/bin/gpuwire" certificate "$SCRATCH/tls" localhost 127.0.0.1
+  stop_server
+  start_server "$BENCH_TREE" "$BENCH_BACKEND" --tls_cert="$SCRATCH/tls.crt" \
+    --tls_key="$SCRATCH/tls.key" || fail "$REFUSAL"
+  GPUWIRE_TLS_CA="$SCRATCH/tls.crt" open_sessions "${players[@]}"
+  local main="$RESULTS" RESULTS="$SCRATCH/tls.txt"
+  : >"$RESULTS"
+  warm_up "$rows" "${players[@]}"
+  settle
+  for ((round = 0; round < FEW_ROUNDS; round++)); do
+    for row in $rows; do
+      for player in "${players[@]}"; do take_turn "$player" "$row"; done
+    done
+  done
+  stop_players "${players[@]}"
+  grep -E "^figure (${rows// /|})[a-z_]* native " "$main" >>"$RESULTS" || true
+  sed 's/ / tls_/' "$RESULTS" >>"$main"
+}

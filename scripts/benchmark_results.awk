@@ -34,6 +34,8 @@ BEGIN {
   define("sessions_16", "16 sessions", "thousand calls a second")
   define("idle", "an idle session", "% of a core", "< 1", "< 1")
   define("memory", "the gateway's peak memory", "MiB a busy session", "< 64", "< 64")
+  split("queued readback request pageable_up pageable_down", again, " ")
+  for (i = 1; i in again; i++) define("tls_" again[i], "with TLS: " title[again[i]], unit[again[i]])
   column_count = split("native cpp/grpc cpp/shm java/grpc java/shm", columns, " ")
   split("native|C++, gRPC|C++, same host|Java, gRPC|Java, same host", column_names, "|")
   for (i = 1; i <= column_count; i++) column_name[columns[i]] = column_names[i]

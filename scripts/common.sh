@@ -18,13 +18,13 @@ quietly() {
   fail "Failed: $*"
 }
 
-# start_server TREE BACKEND: starts gpuwired on a free port and points GPUWIRE_SERVER at it. If the
+# start_server TREE BACKEND [FLAG...]: starts gpuwired on a free port and points GPUWIRE_SERVER at it. If the
 # server refuses to start, this fails with the reason in REFUSAL.
 start_server() {
   local port_file="$SCRATCH/port" tries status=0
   rm -f "$port_file"
   "$1/bin/gpuwired" --backend="$2" --listen=127.0.0.1:0 --drain_time=0s --port_file="$port_file" \
-    2>"$SCRATCH/server.log" &
+    "${@:3}" 2>"$SCRATCH/server.log" &
   SERVER_PID=$!
   for ((tries = 0; tries < 2400; tries++)); do
     if [ -s "$port_file" ]; then

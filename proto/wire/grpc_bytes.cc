@@ -10,10 +10,15 @@ namespace gpuwire::wire {
 
 using grpc::internal::RpcMethod;
 
-grpc::ByteBuffer ToBuffer(std::string bytes) {
+grpc::Slice ToSlice(std::string bytes) {
+  if (bytes.size() <= 4096) return grpc::Slice(bytes);  // One allocation instead of two.
   auto* owned = new std::string(std::move(bytes));
-  const grpc::Slice slice(
-      owned->data(), owned->size(), [](void* p) { delete static_cast<std::string*>(p); }, owned);
+  return {owned->data(), owned->size(), [](void* p) { delete static_cast<std::string*>(p); },
+          owned};
+}
+
+grpc::ByteBuffer ToBuffer(std::string bytes) {
+  const grpc::Slice slice = ToSlice(std::move(bytes));
   return {&slice, 1};
 }
 
@@ -22,9 +27,7 @@ void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes) {
   std::vector<grpc::Slice> slices;
   if (!buffer.Dump(&slices).ok()) return;  // It holds no message.
   bytes.reserve(buffer.Length());
-  for (const grpc::Slice& slice : slices) {
-    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
-  }
+  for (const grpc::Slice& slice : slices) bytes.append(View(slice));
 }
 
 std::string ToString(const grpc::ByteBuffer& buffer) {
@@ -33,17 +36,17 @@ std::string ToString(const grpc::ByteBuffer& buffer) {
   return bytes;
 }
 
-bool WriteInPlace(std::string_view header, std::string_view data,
+bool WriteInPlace(const grpc::Slice& header, std::string_view data,
                   absl::FunctionRef<bool(const grpc::ByteBuffer&)> write) {
+  if (data.empty()) return write({&header, 1});
   absl::Notification released;
   bool written = false;
   {
     const grpc::Slice slices[] = {
-        {header.data(), header.size()},
+        header,
         {const_cast<char*>(data.data()), data.size(),
          [](void* note) { static_cast<absl::Notification*>(note)->Notify(); }, &released}};
-    const size_t first = header.empty() ? 1 : 0;
-    written = write(grpc::ByteBuffer(slices + first, (data.empty() ? 1 : 2) - first));
+    written = write({slices, 2});
   }
   released.WaitForNotification();
   return written;

@@ -18,13 +18,17 @@ namespace gpuwire::wire {
 
 using ClientStream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
+inline std::string_view View(const grpc::Slice& slice) {
+  return {reinterpret_cast<const char*>(slice.begin()), slice.size()};
+}
+grpc::Slice ToSlice(std::string bytes);
 grpc::ByteBuffer ToBuffer(std::string bytes);
 void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes);
 std::string ToString(const grpc::ByteBuffer& buffer);
 
 // Has `write` send both as one message, with `data` not copied, and waits until gRPC has let go of
 // it.
-bool WriteInPlace(std::string_view header, std::string_view data,
+bool WriteInPlace(const grpc::Slice& header, std::string_view data,
                   absl::FunctionRef<bool(const grpc::ByteBuffer&)> write);
 
 // Both block, and `method` must outlive the call.

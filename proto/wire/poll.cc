@@ -27,7 +27,8 @@ bool PollBriefly(absl::FunctionRef<bool()> ready, microseconds limit) {
        now = std::chrono::steady_clock::now()) {
     if (ready()) return true;
 #ifdef __x86_64__
-    __builtin_ia32_pause();  // The core's other hardware thread may be the one with the work.
+    // The core's other hardware thread may be the one with the work, so a long wait looks seldom.
+    for (int i = now - start < kYieldPeriod ? 1 : 16; i > 0; --i) __builtin_ia32_pause();
 #endif
     if (now < next_yield) continue;
     sched_yield();

@@ -12,6 +12,8 @@ namespace gpuwire::wire {
 // For the next message, which may be long in coming, and for the end of work that is under way.
 inline constexpr std::chrono::microseconds kShortPoll{200};
 inline constexpr std::chrono::microseconds kLongPoll{5000};
+// For a reply. Waking all who pass it on takes under a hundredth of this.
+inline constexpr std::chrono::microseconds kReplyPoll{50000};
 
 // The cores that this process may use.
 int Cores();

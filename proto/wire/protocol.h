@@ -32,6 +32,7 @@ inline constexpr uint64_t kMaxRequestBytes = kMaxInlineCopy + 1024;
 inline constexpr uint64_t kCallWindowBytes = 2 * kMiB;
 inline constexpr uint64_t kInlineBytes = kMiB / 4;
 inline constexpr uint64_t kChunkBytes = kMiB;
+inline constexpr uint64_t kChunkStep = kMiB / 8;
 inline constexpr uint64_t kEagerBytes = 32 * kMiB;
 // The largest gRPC message: a full call window and one more call.
 inline constexpr uint64_t kMaxMessageBytes = kCallWindowBytes + kMaxRequestBytes + kMiB;

@@ -11,9 +11,13 @@
 #include "absl/status/statusor.h"
 #include "grpcpp/impl/service_type.h"
 #include "grpcpp/server_builder.h"
-#include "server/gateway/relay.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/sync_stream.h"
 
 namespace gpuwire::gateway {
+
+using ServerStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
 // Empty if the client has not sent it.
 std::string MetadataOf(const grpc::ServerContext& context, const char* key);

@@ -210,6 +210,7 @@ absl::Status Serve(const Options& options) {
     LogInfo(StrCat("draining for up to ", absl::FormatDuration(options.drain_time),
                    "; a second signal ends every session at once"));
     const absl::Time deadline = absl::Now() + options.drain_time;
+    service.streams().Drain(deadline);
     while (has_sessions() && absl::Now() < deadline && signals.Await(kPeriod) == 0) tend();
   }
   sessions.CloseAll();

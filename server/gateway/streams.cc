@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/grpc_bytes.h"
 #include "proto/wire/protocol.h"
+#include "server/gateway/relay.h"
 
 namespace gpuwire::gateway {
 namespace {
@@ -20,6 +22,15 @@ absl::StatusOr<uint32_t> AgreeOnVersion(const v1::Hello& hello) {
       StrCat("the client speaks protocol versions ", hello.min_version(), " to ",
              hello.max_version(), ", and this server (gpuwire ", wire::kRelease, ") ",
              wire::kMinVersion, " to ", wire::kMaxVersion, "; upgrade the older one"));
+}
+
+bool CanResume(const v1::Hello& hello, const Options& options) {
+  return options.grace_period > absl::ZeroDuration() &&
+         std::ranges::count(hello.features(), v1::FEATURE_RESUMPTION) != 0;
+}
+
+absl::Status CannotResume() {
+  return absl::FailedPreconditionError("this session cannot be resumed");
 }
 
 std::string WelcomeMessage(uint32_t version, const v1::Hello& hello, const Session& session,
@@ -40,6 +51,12 @@ std::string WelcomeMessage(uint32_t version, const v1::Hello& hello, const Sessi
   limits.set_inline_bytes(wire::kInlineBytes);
   limits.set_chunk_bytes(wire::kChunkBytes);
   limits.set_eager_bytes(wire::kEagerBytes);
+  limits.set_chunk_step(wire::kChunkStep);
+  if (CanResume(hello, options)) {
+    welcome.add_features(v1::FEATURE_RESUMPTION);
+    limits.set_grace_ms(absl::ToInt64Milliseconds(options.grace_period));
+    limits.set_heartbeat_ms(absl::ToInt64Milliseconds(options.heartbeat));
+  }
   return response.SerializeAsString();
 }
 
@@ -54,37 +71,96 @@ absl::Status Streams::Run(Context& context, ServerStream& stream) {
   }
   const absl::StatusOr<uint32_t> version = AgreeOnVersion(first.hello());
   if (!version.ok()) return version.status();
-  if (!first.hello().resume().empty()) {
-    return absl::FailedPreconditionError("this server cannot resume a session");
-  }
+  if (!first.hello().resume().empty()) return Resume(context, stream, first);
   const Found opened = admission_.open(context, first.hello());
   if (!opened.ok()) return opened.status();
 
   Session& session = **opened;
-  wire::Lanes& lanes = session.worker->lanes();
-  if (stream.Write(
-          wire::ToBuffer(WelcomeMessage(*version, first.hello(), session, sessions_.options())))) {
-    Relay(context, stream, *session.worker,
-          {.to_worker = lanes.calls,
-           .from_worker = lanes.replies,
-           .max_message_bytes = wire::kMaxMessageBytes,
-           .uses_slots = false,
-           .ends_session = true});
+  const Options& options = sessions_.options();
+  std::shared_ptr<Relay> relay;
+  if (CanResume(first.hello(), options)) {
+    const std::scoped_lock lock(mutex_);
+    relay = AddRelay(*opened, 0);
+    if (drain_deadline_) relay->Drain(*drain_deadline_);
   }
+  if (!stream.Write(wire::ToBuffer(WelcomeMessage(*version, first.hello(), session, options)))) {
+    session.worker->Stop(absl::OkStatus());
+  }
+  if (relay != nullptr) return CarryCalls(session, *relay, context, stream, {});
+  Relay(*opened, Route::Kind::kCalls, std::nullopt).Carry(context, stream, {});
   return sessions_.Close(session, absl::OkStatus());
 }
 
-absl::Status Streams::Transfer(Context& context, ServerStream& stream) {
-  const Found session = admission_.find(context, MetadataOf(context, wire::kTokenKey));
+absl::Status Streams::Resume(Context& context, ServerStream& stream, const v1::RunRequest& first) {
+  const Found session = admission_.find(context, first.hello().resume());
+  if (absl::IsNotFound(session.status())) {
+    return absl::NotFoundError(
+        "the server no longer has it: it has ended, or the server restarted");
+  }
   if (!session.ok()) return session.status();
-  WorkerProcess& worker = *(*session)->worker;
-  Relay(context, stream, worker,
-        {.to_worker = worker.lanes().uploads,
-         .from_worker = worker.lanes().downloads,
-         .max_message_bytes = wire::kChunkBytes + 64,
-         .uses_slots = true,
-         .ends_session = false});
-  return worker.stopped() ? worker.Wait() : absl::OkStatus();
+  const std::shared_ptr<Relay> relay = RelayOf(*session, 0);
+  if (relay == nullptr) return CannotResume();
+  return CarryCalls(**session, *relay, context, stream, first.receipt());
+}
+
+absl::Status Streams::CarryCalls(Session& session, Relay& relay, Context& context,
+                                 ServerStream& stream, const v1::Receipt& first) {
+  relay.Carry(context, stream, first);
+  if (session.worker->stopped()) {
+    sessions_.Close(session, absl::OkStatus()).IgnoreError();  // The relay has the reason too.
+    const std::scoped_lock lock(mutex_);
+    relays_.erase(relays_.lower_bound({session.number, 0}),
+                  relays_.lower_bound({session.number + 1, 0}));
+  }
+  return relay.Ending();
+}
+
+absl::Status Streams::Transfer(Context& context, ServerStream& stream) {
+  const Found found = admission_.find(context, MetadataOf(context, wire::kTokenKey));
+  if (!found.ok()) return found.status();
+  Session& session = **found;
+  const std::string number = MetadataOf(context, wire::kStripeKey);
+  if (number.empty()) {
+    Relay(*found, Route::Kind::kChunks, std::nullopt).Carry(context, stream, {});
+    return session.worker->stopped() ? session.worker->Wait() : absl::OkStatus();
+  }
+  int stripe = 0;
+  if (!absl::SimpleAtoi(number, &stripe) || stripe < 1 || stripe > wire::kMostStripes) {
+    return absl::InvalidArgumentError(
+        StrCat("protocol error: `", wire::kStripeKey, "` must be 1 to ", wire::kMostStripes));
+  }
+  ByteBuffer buffer;
+  if (!stream.Read(&buffer)) return absl::UnavailableError("the stream ended before its receipt");
+  const std::optional<v1::Receipt> receipt = wire::DecodeReceipt(wire::ToString(buffer));
+  if (!receipt) return absl::InvalidArgumentError("protocol error: a stripe starts with a receipt");
+  const std::shared_ptr<Relay> relay = RelayOf(*found, stripe);
+  if (relay == nullptr) return CannotResume();
+  relay->Carry(context, stream, *receipt);
+  return relay->Ending();
+}
+
+void Streams::Drain(absl::Time deadline) {
+  const std::scoped_lock lock(mutex_);
+  drain_deadline_ = deadline;
+  for (const auto& [key, relay] : relays_) {
+    if (key.second == 0) relay->Drain(deadline);
+  }
+}
+
+std::shared_ptr<Relay> Streams::RelayOf(const std::shared_ptr<Session>& session, int stripe) {
+  const std::scoped_lock lock(mutex_);
+  if (!relays_.contains({session->number, 0})) return nullptr;
+  const auto found = relays_.find({session->number, stripe});
+  return found != relays_.end() ? found->second : AddRelay(session, stripe);
+}
+
+// Under the mutex.
+std::shared_ptr<Relay> Streams::AddRelay(const std::shared_ptr<Session>& session, int stripe) {
+  const Options& options = sessions_.options();
+  return relays_[{session->number, stripe}] = std::make_shared<Relay>(
+             session, stripe == 0 ? Route::Kind::kCalls : Route::Kind::kChunks,
+             Relay::Resumption{absl::ToChronoNanoseconds(options.grace_period),
+                               absl::ToChronoNanoseconds(options.heartbeat)});
 }
 
 }  // namespace gpuwire::gateway

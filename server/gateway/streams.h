@@ -3,19 +3,29 @@
 #ifndef GPUWIRE_SERVER_GATEWAY_STREAMS_H_
 #define GPUWIRE_SERVER_GATEWAY_STREAMS_H_
 
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/gateway/method_table.h"
 #include "server/gateway/sessions.h"
 
 namespace gpuwire::v1 {
 class Hello;
+class Receipt;
+class RunRequest;
 }  // namespace gpuwire::v1
 
 namespace gpuwire::gateway {
+
+class Relay;
 
 // Thread-safe.
 class Streams {
@@ -35,9 +45,24 @@ class Streams {
   absl::Status Run(Context& context, ServerStream& stream);
   absl::Status Transfer(Context& context, ServerStream& stream);
 
+  // Tells the clients, those that come back included, by when their sessions will end.
+  void Drain(absl::Time deadline);
+
  private:
+  using Key = std::pair<uint64_t, int>;  // A session's number, and a stripe's or 0 for its calls.
+
+  absl::Status Resume(Context& context, ServerStream& stream, const v1::RunRequest& first);
+  absl::Status CarryCalls(Session& session, Relay& relay, Context& context, ServerStream& stream,
+                          const v1::Receipt& first);
+  // Null unless the session can be resumed. Only that of its calls is never made here.
+  std::shared_ptr<Relay> RelayOf(const std::shared_ptr<Session>& session, int stripe);
+  std::shared_ptr<Relay> AddRelay(const std::shared_ptr<Session>& session, int stripe);
+
   Sessions& sessions_;
   const Admission admission_;
+  std::mutex mutex_;                              // Guards the rest.
+  std::map<Key, std::shared_ptr<Relay>> relays_;  // Those that can be resumed.
+  std::optional<absl::Time> drain_deadline_;
 };
 
 }  // namespace gpuwire::gateway

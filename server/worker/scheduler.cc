@@ -157,8 +157,13 @@ bool Scheduler::AwaitLead() {
 void Scheduler::Watch() {
   const auto wanted = [&] { return !has_leader_ && (batch_remains_ || calls_.HasMessage()); };
   for (uint64_t seen = layings_down_; !wanted(); seen = layings_down_) {
-    if (!wire::PollBriefly([&] { return wanted() || layings_down_ != seen; }, wire::kLongPoll))
+    const auto news = [&] { return wanted() || layings_down_ != seen; };
+    if (wire::PollBriefly(news, wire::kLongPoll)) continue;
+    // If it took the lead from a call that is about to end, it would be asleep for the next.
+    if (has_leader_ ||
+        !wire::PollBriefly([&] { return has_leader_ || news(); }, wire::kReplyPoll)) {
       return;
+    }
   }
 }
 

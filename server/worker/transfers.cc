@@ -1,6 +1,7 @@
 #include "server/worker/transfers.h"
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -54,7 +55,13 @@ void Transfers::Accept(Message message, const wire::Chunk& chunk) {
   if (chunk.data.empty()) {
     copy.position = std::max(copy.position, chunk.offset);
   } else if (chunk.offset >= copy.position && !copy.chunks.contains(chunk.offset)) {
-    if (chunk.offset % kChunkBytes != 0) ProtocolError("a chunk starts off a chunk boundary");
+    if (chunk.offset % wire::kChunkStep != 0) ProtocolError("a chunk starts off a chunk boundary");
+    const auto after = copy.chunks.upper_bound(chunk.offset);
+    const auto reaches = [](const auto& held) { return held.first + held.second.data.size(); };
+    if ((after != copy.chunks.end() && after->first - chunk.offset < chunk.data.size()) ||
+        (after != copy.chunks.begin() && reaches(*std::prev(after)) > chunk.offset)) {
+      ProtocolError("two chunks overlap");
+    }
     if (early) {
       const uint64_t cost = std::max<uint64_t>(chunk.data.size(), 64);
       copy.early_bytes += cost;
@@ -83,7 +90,7 @@ void Transfers::Close(uint64_t call) {
 
 void Transfers::Upload(uint64_t call, uint64_t size, uint64_t eager_bytes, Consumer consume) {
   uint64_t limit = eager_bytes;
-  for (uint64_t offset = 0; offset < size; offset += kChunkBytes) {
+  for (uint64_t offset = 0, length = 0; offset < size; offset += length) {
     if (limit < size && limit <= offset + (kWindowBytes * 3 / 4)) {
       limit = offset + kWindowBytes;
       Grant(call, offset, limit);
@@ -92,9 +99,11 @@ void Transfers::Upload(uint64_t call, uint64_t size, uint64_t eager_bytes, Consu
     Copy& copy = copies_[call];
     Await(lock, [&] { return copy.chunks.contains(offset); });
     const Message message = std::move(copy.chunks.extract(offset).mapped());
-    copy.position = offset + kChunkBytes;
+    length = message.data.size();
+    copy.position = offset + length;
     lock.unlock();
-    if (message.data.size() != std::min(kChunkBytes, size - offset)) {
+    if (length > std::min(kChunkBytes, size - offset) ||
+        (length < size - offset && length % wire::kChunkStep != 0)) {
       ProtocolError("a chunk has the wrong size");
     }
     if (!consume(offset, message.data, message.slot != nullptr)) return;

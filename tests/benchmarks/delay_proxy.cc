@@ -2,8 +2,6 @@
 // round trip each way. It prints its process id and its own port. Each line "delay SECONDS" of its
 // input sets the round trip and is answered with "ok". It ends with its input.
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -18,17 +16,13 @@
 #include <string>
 #include <thread>
 
+#include "tests/support/loopback_proxy.h"
+
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 std::atomic<Clock::duration> one_way;
-
-void Require(bool condition, const char* what) {
-  if (condition) return;
-  std::perror(what);
-  std::_Exit(EXIT_FAILURE);
-}
 
 // One direction of a connection. Reading goes on while earlier bytes wait, so the delay does not
 // bound the rate: 64 MiB can be on their way.
@@ -73,26 +67,14 @@ class Line {
 };
 
 void Forward(int from, int to) {
-  const int on = 1;
-  setsockopt(to, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   const auto line = std::make_unique_for_overwrite<Line>();
   const std::jthread writer([&] { line->Write(to); });
   line->Read(from);
 }
 
-sockaddr_in Loopback(int port) { return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}}; }
-
-void Serve(int client, int port) {
-  const int server = socket(AF_INET, SOCK_STREAM, 0);
-  const sockaddr_in address = Loopback(port);
-  if (connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
-    const std::jthread back(Forward, server, client);
-    Forward(client, server);
-  } else {
-    std::perror("delay_proxy: connect");
-  }
-  close(server);
-  close(client);
+void Serve(int client, int server) {
+  const std::jthread back(Forward, server, client);
+  Forward(client, server);
 }
 
 }  // namespace
@@ -104,22 +86,7 @@ int main(int argc, char** argv) {
     return EXIT_FAILURE;
   }
   prctl(PR_SET_TIMERSLACK, 1);  // By default a sleep may last 50 µs longer.
-  const int listener = socket(AF_INET, SOCK_STREAM, 0);
-  sockaddr_in address = Loopback(0);
-  socklen_t size = sizeof address;
-  auto* const name = reinterpret_cast<sockaddr*>(&address);
-  Require(bind(listener, name, size) == 0 && listen(listener, SOMAXCONN) == 0 &&
-              getsockname(listener, name, &size) == 0,
-          "delay_proxy: listen");
-  std::thread([=] {
-    while (true) {
-      const int client = accept(listener, nullptr, nullptr);
-      Require(client >= 0, "delay_proxy: accept");
-      std::thread(Serve, client, port).detach();
-    }
-  }).detach();
-
-  std::printf("%d\n%d ok\n", getpid(), ntohs(address.sin_port));
+  std::printf("%d\n%d ok\n", getpid(), gpuwire::test::StartProxy(port, Serve));
   std::string word;
   double seconds = 0;
   while (std::fflush(stdout) == 0 && std::cin >> word >> seconds && word == "delay") {

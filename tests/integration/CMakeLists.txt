@@ -1,5 +1,7 @@
 add_executable(probe probe.cc)
 target_link_libraries(probe PRIVATE gpuwire::client gpuwire_cuda_headers)
+add_executable(faulty_proxy faulty_proxy.cc)
+target_link_libraries(faulty_proxy PRIVATE Threads::Threads)
 
 # Every other test here goes through the C++ client.
 set(protocol_sources call_stream_test.cc lacking_functions_test.cc random_requests_test.cc
@@ -14,5 +16,5 @@ gpuwire_unit_test(protocol_test SOURCES ${protocol_sources}
 
 set(server gpuwired gpuwire-worker gpuwire_cpu gpuwire_faults)
 add_dependencies(protocol_test ${server} gpuwire)
-add_dependencies(client_test ${server} gpuwire probe gpuwire_compat_runtime gpuwire_compat_blas
+add_dependencies(client_test ${server} gpuwire probe faulty_proxy gpuwire_compat_runtime gpuwire_compat_blas
                  gpuwire_compat_dnn)

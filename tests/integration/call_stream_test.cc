@@ -30,11 +30,11 @@ class HelloTest : public ProtocolTest {
   }
 };
 
-TEST_F(HelloTest, AgreesOnTheHighestCommonVersionAndNoFeature) {
+TEST_F(HelloTest, AgreesOnTheHighestCommonVersionAndKnownFeatures) {
   const v1::Welcome welcome = Parse<v1::RunResponse>(Greet(1, 9).response).welcome();
   EXPECT_EQ(welcome.version(), 1U);
   EXPECT_EQ(welcome.backend(), Backend());
-  EXPECT_EQ(welcome.features_size(), 0);
+  EXPECT_THAT(welcome.features(), testing::ElementsAre(v1::FEATURE_RESUMPTION));
   EXPECT_GE(welcome.limits().chunk_bytes(), 256 * kKiB);
 }
 
@@ -44,8 +44,8 @@ TEST_F(HelloTest, VersionMismatchNamesBothRanges) {
   EXPECT_THAT(answer.error, AllOf(HasSubstr("7"), HasSubstr("9"), HasSubstr("1")));
 }
 
-TEST_F(HelloTest, MustComeFirstAndCannotResume) {
-  EXPECT_EQ(Greet(1, 1, "some token").code, grpc::FAILED_PRECONDITION);
+TEST_F(HelloTest, MustComeFirstAndResumesOnlyAnOpenSession) {
+  EXPECT_EQ(Greet(1, 1, "some token").code, grpc::NOT_FOUND);
   for (const char* first : {"", "\xff\xff\xff"}) {
     EXPECT_EQ(Ask(server_.address(), SessionMethod("Run"), first).code, grpc::INVALID_ARGUMENT);
   }

@@ -16,7 +16,7 @@ namespace {
 std::vector<std::string> WithCommonFlags(std::vector<std::string> flags,
                                          const std::string& folder) {
   flags.insert(flags.begin(), {"--backend=" + Backend(), "--listen=127.0.0.1:0", "--drain_time=0s",
-                               "--port_file=" + folder + "/port",
+                               "--grace_period=1s", "--port_file=" + folder + "/port",
                                "--backend_overlay=" + TreePath("tests/libgpuwire_faults.so")});
   return flags;
 }

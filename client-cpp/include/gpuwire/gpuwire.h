@@ -4,7 +4,9 @@
 #ifndef GPUWIRE_GPUWIRE_H_
 #define GPUWIRE_GPUWIRE_H_
 
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -61,6 +63,13 @@ class Session {
   std::string transport() const;
 
   Statistics statistics() const;
+
+  // Each listener runs on a thread of its own, once for each connection, and at once if that has
+  // happened already. One that holds a copy of the session keeps it from ending.
+  // The server is shutting down, and ends the session at that time. It works until then.
+  void OnDraining(std::function<void(std::chrono::system_clock::time_point end)> listener);
+  // The session has ended unasked. Its calls fail until cudaDeviceReset.
+  void OnLost(std::function<void(std::string reason)> listener);
 
  private:
   friend class SessionScope;

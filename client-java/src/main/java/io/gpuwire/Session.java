@@ -2,6 +2,9 @@ package io.gpuwire;
 
 import io.gpuwire.internal.SessionCore;
 import io.gpuwire.internal.ThreadState;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * One worker on a server, with its own device memory and handles. It lasts until it is closed or
@@ -77,6 +80,20 @@ public final class Session implements AutoCloseable {
 
   public Statistics statistics() {
     return core.statistics();
+  }
+
+  /**
+   * The listener hears that the server is shutting down, and when it will end the session, which
+   * works until then. It runs on a thread of its own, once for each connection, and at once if that
+   * has happened already.
+   */
+  public void onDraining(Consumer<Instant> listener) {
+    core.draining.listen(Objects.requireNonNull(listener));
+  }
+
+  /** Likewise, why the session has ended unasked. Its calls fail until cudaDeviceReset. */
+  public void onLost(Consumer<String> listener) {
+    core.lost.listen(Objects.requireNonNull(listener));
   }
 
   /**

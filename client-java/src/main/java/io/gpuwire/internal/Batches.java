@@ -22,6 +22,9 @@ final class Batches implements CallRoute {
   private final LongSupplier lastResponse;
   private final ReentrantLock lock = new ReentrantLock();
 
+  /** Then a long poll would take the cores of the threads that move its bytes. */
+  private volatile boolean copying;
+
   // Guarded by the lock.
   private RunRequest.Builder batch;
   private long cost;
@@ -42,6 +45,10 @@ final class Batches implements CallRoute {
         link.thread.expectWork();
       }
       batch.addCalls(call);
+      if (ticket.getsReply() && !call.getChunked()) {
+        batch.setAwaited(true);
+      }
+      copying = call.getChunked();
       cost += ticket.cost;
       if (ticket.getsReply() || cost >= MAX_COST) {
         flush();
@@ -56,7 +63,7 @@ final class Batches implements CallRoute {
 
   @Override
   public void await(BooleanSupplier condition) {
-    if (!link.thread.pollTogether(condition)) {
+    if (!link.thread.pollTogether(condition, copying ? Waiting.POLL_NANOS : Waiting.REPLY_NANOS)) {
       Waiting.parkUntil(condition);
     }
   }

@@ -12,10 +12,10 @@ import io.gpuwire.proto.v1.SharedMemoryRequest;
 import io.gpuwire.proto.v1.SharedMemoryResponse;
 import io.gpuwire.proto.v1.UploadCredit;
 import io.gpuwire.proto.v1.Welcome;
-import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.protobuf.lite.ProtoLiteUtils;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -46,6 +46,12 @@ final class CallStream {
   /** Completes with the reason when the session ends. */
   final CompletableFuture<Unreachable> ended = new CompletableFuture<>();
 
+  /** Completes with the reason if it ends unasked. */
+  final CompletableFuture<String> lost = new CompletableFuture<>();
+
+  /** Completes when the server begins to drain, with the time at which it will end the session. */
+  final CompletableFuture<Instant> draining = new CompletableFuture<>();
+
   private final String server;
   private final Link<RunRequest, RunResponse> link;
   private final CompletableFuture<Welcome> welcome = new CompletableFuture<>();
@@ -70,12 +76,12 @@ final class CallStream {
   CallStream(String server, Channels channels) {
     this.server = server;
     this.channels = channels;
-    this.link = new Link<>(channels, RUN, THREADS.next());
+    this.link = new Link<>(channels, RUN, THREADS.next(), new RunPeer(this));
     this.route = new Batches(link, this::lastResponse);
   }
 
   void start(Hello hello) {
-    link.start(new Metadata(), this::receiveOnLink, this::onEnd);
+    link.start();
     link.send(RunRequest.newBuilder().setHello(hello).build());
   }
 
@@ -89,6 +95,14 @@ final class CallStream {
 
   private static SharedMemoryResponse noAnswer(Unreachable reason) {
     throw Status.UNAVAILABLE.withDescription(reason.getMessage()).asRuntimeException();
+  }
+
+  /** Once the session is open. */
+  void endWithJvm() {
+    OpenLinks.add(link);
+    if (ended.isDone()) {
+      OpenLinks.remove(link);
+    }
   }
 
   /** Only before the first call. */
@@ -183,6 +197,7 @@ final class CallStream {
     String reason = "lost the session at " + server + ": " + cause;
     if (close(reason)) {
       Log.line(reason);
+      lost.complete(reason);
     }
   }
 
@@ -201,6 +216,7 @@ final class CallStream {
       lock.unlock();
     }
     link.close();
+    OpenLinks.remove(link);
     return true;
   }
 
@@ -211,15 +227,16 @@ final class CallStream {
     return taken;
   }
 
-  private void onEnd(Status status) {
+  void onEnd(Status status) {
     if (!welcome.completeExceptionally(status.asException())) {
       lose(Link.describe(status));
     }
   }
 
-  private void receiveOnLink(RunResponse response) {
+  void receiveOnLink(RunResponse response) {
     if (!welcome.isDone()) {
       limits = response.getWelcome().getLimits();
+      link.begin(response.getWelcome());
       welcome.complete(response.getWelcome());
     } else if (response.hasSharedMemory()) {
       answer.complete(response.getSharedMemory());

@@ -12,11 +12,11 @@ import java.nio.ByteBuffer;
 record DownloadChunk(long call, long offset, long size, InputStream data) {
   private static final int STEP = 16 << 10;
 
-  static DownloadChunk read(InputStream in) throws IOException {
+  /** The first tag has been read. */
+  static DownloadChunk read(int firstTag, InputStream in) throws IOException {
     long call = 0;
     long offset = 0;
-    while (true) {
-      int tag = (int) readVarint(in);
+    for (int tag = firstTag; ; tag = (int) readVarint(in)) {
       long value = readVarint(in);
       switch (WireFormat.getTagFieldNumber(tag)) {
         case TransferResponse.CALL_FIELD_NUMBER -> call = value;

@@ -80,7 +80,10 @@ final class Downloads {
 
   /** Takes an encoded TransferResponse. One that nobody expects is dropped. */
   void receive(InputStream message) throws IOException {
-    DownloadChunk chunk = DownloadChunk.read(message);
+    receive(DownloadChunk.read(message.read(), message));
+  }
+
+  void receive(DownloadChunk chunk) throws IOException {
     for (Download download : open) {
       if (chunk.call() != 0 && download.ticket.sequence == chunk.call()) {
         download.store(chunk);

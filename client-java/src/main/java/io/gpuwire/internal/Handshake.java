@@ -38,6 +38,7 @@ final class Handshake {
           Hello.newBuilder()
               .setMinVersion(VERSION)
               .setMaxVersion(VERSION)
+              .addFeatures(Feature.FEATURE_RESUMPTION)
               .setGpus(settings.gpus())
               .setClient("gpuwire-jcuda 0.1.0");
       boolean triesSharedMemory = !settings.transport().equals("grpc");
@@ -51,6 +52,7 @@ final class Handshake {
       if (triesSharedMemory) {
         trySharedMemory(settings, stream);
       }
+      stream.endWithJvm();
       return stream;
     } catch (Unreachable e) {
       stream.close(e.getMessage());

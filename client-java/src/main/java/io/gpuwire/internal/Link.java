@@ -1,12 +1,16 @@
 package io.gpuwire.internal;
 
-import io.grpc.CallOptions;
-import io.grpc.ClientCall;
-import io.grpc.Context;
-import io.grpc.ManagedChannel;
+import io.gpuwire.proto.v1.Feature;
+import io.gpuwire.proto.v1.Limits;
+import io.gpuwire.proto.v1.Receipt;
+import io.gpuwire.proto.v1.Welcome;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.util.ArrayDeque;
+import java.util.EnumSet;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -14,18 +18,68 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * One gRPC stream on a connection of its own. Thread-safe. Responses are handled on a shared daemon
- * thread, which must never wait.
+ * One of a session's streams, on a connection of its own. If the session can be resumed, it goes on
+ * when the connection breaks, and each message arrives once and in order. Thread-safe. Responses
+ * are handled on a shared daemon thread, which must never wait.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A task that comes too late does nothing.
 final class Link<RequestT, ResponseT> {
-  /** Completes once {@link #send} no longer buffers, or exceptionally if the stream ends first. */
+  /** What differs between the Run stream and a Transfer stream. */
+  interface Peer<RequestT, ResponseT> {
+    Metadata headers();
+
+    /** {@code first} if it opens a stream. */
+    RequestT wrap(Receipt receipt, boolean first);
+
+    int sizeOf(ResponseT response);
+
+    /** Gives the receipt if it is one, and else handles it. If it throws, the link ends. */
+    Receipt receive(ResponseT response);
+
+    default void onDraining(long millisLeft) {}
+
+    void onEnd(Status status);
+  }
+
+  /** Those that come from the network or a proxy, and not from the gateway. */
+  private static final Set<Status.Code> BREAKS =
+      EnumSet.of(
+          Status.Code.UNAVAILABLE,
+          Status.Code.CANCELLED,
+          Status.Code.INTERNAL,
+          Status.Code.UNKNOWN,
+          Status.Code.DEADLINE_EXCEEDED);
+
+  /** The gateway sends a receipt once this much has arrived, and expects the same. */
+  static final int RECEIPT_COST = 64 << 10;
+
+  private static final int MESSAGE_COST = 128;
+  private static final int SILENT_HEARTBEATS = 4;
+  private static final long LONGEST_PAUSE_MILLIS = 500;
+
+  /** Completes once {@link #send} no longer buffers, or exceptionally if the link ends first. */
   final CompletableFuture<Void> ready = new CompletableFuture<>();
 
   final LinkThread thread;
 
-  private final ManagedChannel channel;
-  private final ClientCall<RequestT, ResponseT> call;
+  private final Channels channels;
+  private final MethodDescriptor<RequestT, ResponseT> method;
+  private final Peer<RequestT, ResponseT> peer;
+
+  /** Null unless the session can be resumed. */
+  private volatile Limits limits;
+
+  private volatile long received;
+  private volatile long confirmed;
+  private volatile boolean last;
+
+  // Changed under this lock.
   private final ReentrantLock sending = new ReentrantLock();
+  private final Queue<RequestT> unconfirmed = new ArrayDeque<>();
+  private long firstUnconfirmed;
+  private long attempts;
+  private volatile Attempt<RequestT, ResponseT> attempt;
+  private volatile boolean resuming;
   private volatile boolean closed;
 
   /** Apart from the other lock, or the link's thread would wait while a sender copies a chunk. */
@@ -33,13 +87,20 @@ final class Link<RequestT, ResponseT> {
 
   private final Condition hasRoom = room.newCondition();
 
-  Link(Channels channels, MethodDescriptor<RequestT, ResponseT> method, LinkThread thread) {
+  // The link's thread has these to itself.
+  private long untoldCost;
+  private long brokeAt;
+  private long pauseMillis;
+
+  Link(
+      Channels channels,
+      MethodDescriptor<RequestT, ResponseT> method,
+      LinkThread thread,
+      Peer<RequestT, ResponseT> peer) {
+    this.channels = channels;
+    this.method = method;
     this.thread = thread;
-    channel = channels.open(thread.loop);
-    // The program's own gRPC context must not cancel the session.
-    Context outer = Context.ROOT.attach();
-    call = channel.newCall(method, CallOptions.DEFAULT);
-    Context.ROOT.detach(outer);
+    this.peer = peer;
   }
 
   /** Describes a bidirectional method of SessionService. */
@@ -64,30 +125,21 @@ final class Link<RequestT, ResponseT> {
         : why.replace('\n', ' ');
   }
 
-  /** If {@code onResponse} throws, the stream ends with that cause. */
-  void start(Metadata headers, Consumer<ResponseT> onResponse, Consumer<Status> onEnd) {
-    call.start(
-        new ClientCall.Listener<>() {
-          @Override
-          public void onReady() {
-            ready.complete(null);
-            signalRoom();
-          }
+  static boolean canResume(Welcome welcome) {
+    return welcome.getFeaturesList().contains(Feature.FEATURE_RESUMPTION)
+        && welcome.getLimits().getHeartbeatMs() > 0;
+  }
 
-          @Override
-          public void onMessage(ResponseT response) {
-            onResponse.accept(response);
-            call.request(1);
-          }
+  /** Messages count from here on. It comes before {@link #start}, or with the welcome. */
+  void begin(Welcome welcome) {
+    if (canResume(welcome)) {
+      limits = welcome.getLimits();
+      thread.loop.execute(this::watch);
+    }
+  }
 
-          @Override
-          public void onClose(Status status, Metadata trailers) {
-            ready.completeExceptionally(status.asException());
-            onEnd.accept(status);
-          }
-        },
-        headers);
-    call.request(1);
+  void start() {
+    locked(this::connect);
   }
 
   /** Whether it is ready, or has been. */
@@ -95,13 +147,18 @@ final class Link<RequestT, ResponseT> {
     return ready.isDone() && !ready.isCompletedExceptionally();
   }
 
-  /** Does nothing once the link is closed. */
-  void send(RequestT request) {
+  /** Gives how many have been sent, this one included. Does nothing once the link is closed. */
+  long send(RequestT request) {
     sending.lock();
     try {
-      if (!closed) {
-        call.sendMessage(request);
+      if (!closed && limits != null) {
+        trim();
+        unconfirmed.add(request);
       }
+      if (!closed && !resuming) {
+        attempt.send(request);
+      }
+      return firstUnconfirmed + unconfirmed.size();
     } finally {
       sending.unlock();
     }
@@ -111,7 +168,7 @@ final class Link<RequestT, ResponseT> {
   void sendWhenReady(RequestT request) {
     room.lock();
     try {
-      while (!closed && !call.isReady()) {
+      while (!closed && (resuming || !attempt.isReady())) {
         hasRoom.awaitUninterruptibly();
       }
     } finally {
@@ -120,7 +177,75 @@ final class Link<RequestT, ResponseT> {
     send(request);
   }
 
-  private void signalRoom() {
+  /** Whether the first so many requests will never be sent again. */
+  boolean isDoneWith(long count) {
+    return closed || confirmed >= count;
+  }
+
+  /** Visits the requests that may be sent again. None is being sent meanwhile. */
+  void forEachUnconfirmed(Consumer<RequestT> visitor) {
+    locked(
+        () -> {
+          trim();
+          unconfirmed.forEach(visitor);
+        });
+  }
+
+  /** Tells the server not to wait for the client's return. Completes once that is on its way. */
+  CompletableFuture<Void> forgoResumption() {
+    last = true;
+    locked(() -> sendReceipt(false));
+    return CompletableFuture.runAsync(() -> {}, thread.loop);
+  }
+
+  /** Ends the stream in good order, and drops the connection soon whatever the server does. */
+  void close() {
+    last = true;
+    thread.loop.execute(
+        () -> {
+          locked(() -> sendReceipt(false));
+          end();
+        });
+  }
+
+  private void locked(Runnable action) {
+    sending.lock();
+    try {
+      action.run();
+    } finally {
+      sending.unlock();
+    }
+  }
+
+  private void trim() {
+    while (firstUnconfirmed < confirmed && unconfirmed.poll() != null) {
+      firstUnconfirmed++;
+    }
+  }
+
+  private void connect() {
+    if (!closed) {
+      attempt = new Attempt<>(channels.open(thread.loop), method);
+      attempt.start(
+          peer.headers(),
+          this::onReady,
+          this::onMessage,
+          status -> thread.loop.execute(() -> onBreak(status)));
+      sendReceipt(true);
+    }
+  }
+
+  private void sendReceipt(boolean first) {
+    if (limits != null && !closed) {
+      Receipt.Builder receipt = Receipt.newBuilder().setReceived(received).setLast(last);
+      attempt.send(peer.wrap(receipt.setAttempt(attempts).build(), first));
+    }
+  }
+
+  private void onReady() {
+    if (!resuming) {
+      ready.complete(null);
+    }
     room.lock();
     try {
       hasRoom.signalAll();
@@ -129,24 +254,113 @@ final class Link<RequestT, ResponseT> {
     }
   }
 
-  /** Ends the stream in good order, and drops the connection soon whatever the server does. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The shutdown cannot fail.
-  void close() {
-    thread.loop.execute(this::finishSending);
-    thread.loop.schedule(channel::shutdownNow, 1, TimeUnit.SECONDS);
+  private void onMessage(ResponseT response) {
+    boolean counts = limits != null;
+    int size = peer.sizeOf(response);
+    Receipt receipt;
+    try {
+      receipt = peer.receive(response);
+    } catch (RuntimeException | Error e) {
+      last = true;
+      throw e;
+    }
+    if (counts && receipt == null) {
+      received = received + 1;
+      untoldCost += MESSAGE_COST + size;
+    } else if (counts) {
+      accept(receipt);
+    }
+    if (untoldCost >= RECEIPT_COST) {
+      untoldCost = 0;
+      locked(() -> sendReceipt(false));
+    }
   }
 
-  private void finishSending() {
-    sending.lock();
-    try {
-      if (!closed) {
-        closed = true;
-        call.halfClose();
-        channel.shutdown();
-      }
-    } finally {
-      sending.unlock();
+  private void accept(Receipt receipt) {
+    confirmed = receipt.getReceived();
+    if (resuming) {
+      locked(this::sendAgain);
+      onReady();
     }
-    signalRoom();
+    if (receipt.getHeartbeat()) {
+      untoldCost = RECEIPT_COST;
+      locked(this::trim);
+    }
+    if (receipt.getDrainingMs() > 0) {
+      peer.onDraining(receipt.getDrainingMs());
+    }
+  }
+
+  private void sendAgain() {
+    trim();
+    if (closed) {
+      return;
+    }
+    if (firstUnconfirmed != confirmed) {
+      last = true;
+      throw new IllegalStateException("the server's receipt does not fit what was sent");
+    }
+    unconfirmed.forEach(attempt::send);
+    resuming = false;
+  }
+
+  private void onBreak(Status status) {
+    boolean recoverable = limits != null && !last && BREAKS.contains(status.getCode());
+    if (recoverable && !resuming) {
+      locked(() -> resuming = true);
+      brokeAt = System.nanoTime();
+      pauseMillis = 0;
+    }
+    if (recoverable && millisSince(brokeAt) < limits.getGraceMs()) {
+      Runnable again =
+          () -> {
+            attempts++;
+            connect();
+          };
+      thread.loop.schedule(() -> locked(again), pauseMillis, TimeUnit.MILLISECONDS);
+      pauseMillis = Math.min(2 * pauseMillis + 5, LONGEST_PAUSE_MILLIS);
+      return;
+    }
+    Status ending =
+        recoverable
+            ? Status.UNAVAILABLE.withDescription(
+                "the connection broke, and could not be restored within %d ms: %s"
+                    .formatted(limits.getGraceMs(), describe(status)))
+            : status;
+    ready.completeExceptionally(ending.asException());
+    peer.onEnd(ending);
+    end();
+  }
+
+  /** Gives up on a connection that has fallen silent, or on an attempt that takes too long. */
+  private void watch() {
+    long allowed =
+        resuming
+            ? Math.min(Handshake.CONNECT_TIMEOUT.toMillis(), limits.getGraceMs())
+            : SILENT_HEARTBEATS * limits.getHeartbeatMs();
+    if (attempt != null && millisSince(attempt.heardAt()) > allowed) {
+      attempt.cancel();
+    }
+    if (!closed) {
+      long period = Math.min(limits.getHeartbeatMs(), Handshake.CONNECT_TIMEOUT.toMillis());
+      thread.loop.schedule(this::watch, period, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private static long millisSince(long nanoTime) {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - nanoTime);
+  }
+
+  private void end() {
+    locked(
+        () -> {
+          if (!closed && attempt != null) {
+            attempt.finish(thread.loop);
+          }
+          closed = true;
+          unconfirmed.clear();
+        });
+    ready.completeExceptionally(Status.CANCELLED.asException());
+    onReady();
   }
 }

@@ -121,10 +121,10 @@ final class LinkThread {
   }
 
   /** Like {@link Waiting#poll}, with this thread polling as long. */
-  boolean pollTogether(BooleanSupplier condition) {
+  boolean pollTogether(BooleanSupplier condition, long nanos) {
     waiters.incrementAndGet();
     try {
-      return Waiting.poll(condition);
+      return Waiting.poll(condition, nanos);
     } finally {
       expectWork();
       waiters.decrementAndGet();

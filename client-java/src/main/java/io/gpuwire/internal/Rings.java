@@ -66,7 +66,7 @@ final class Rings implements CallRoute, ChunkRoute {
 
   @Override
   public void await(BooleanSupplier condition) {
-    if (!poll(condition, Waiting.POLL_NANOS)) {
+    if (!poll(condition, Waiting.REPLY_NANOS)) {
       Waiting.parkUntil(condition);
     }
   }

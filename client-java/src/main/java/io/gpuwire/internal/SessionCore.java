@@ -4,6 +4,7 @@ import io.gpuwire.Options;
 import io.gpuwire.Statistics;
 import io.gpuwire.generated.RuntimeOperations;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -22,6 +23,9 @@ public final class SessionCore {
 
   private static final int RETIRED_AT_ONCE = 4096;
   private static final String CLOSED = "the session has been closed";
+
+  public final News<Instant> draining = new News<>();
+  public final News<String> lost = new News<>();
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Callers callers = new Callers();
@@ -174,6 +178,8 @@ public final class SessionCore {
       Settings settings = Settings.of(options);
       CallStream stream = Handshake.open(settings);
       failure = null;
+      draining.follow(stream.draining);
+      lost.follow(stream.lost);
       return new Connection(stream, settings.everyCallWaits(), callers);
     } catch (Unreachable e) {
       if (failure == null) {

@@ -1,44 +1,26 @@
 package io.gpuwire.internal;
 
 import io.gpuwire.proto.v1.TransferRequest;
-import io.grpc.Metadata;
-import io.grpc.MethodDescriptor;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
  * A session's Transfer streams, each on a connection of its own, since one connection is only as
- * fast as one core. They end with the session, and the session with any that was in use.
+ * fast as one core. They end with the session.
  */
 final class Stripes implements ChunkRoute {
-  /** Leaves the encoding to UploadChunk and DownloadChunk. */
-  private static final class RawBytes implements MethodDescriptor.Marshaller<InputStream> {
-    @Override
-    public InputStream stream(InputStream message) {
-      return message;
-    }
-
-    @Override
-    public InputStream parse(InputStream message) {
-      return message;
-    }
-  }
-
   private static final int MOST = Math.min(6, Waiting.HALF_THE_CORES);
-  private static final MethodDescriptor<InputStream, InputStream> TRANSFER =
-      Link.method("Transfer", new RawBytes(), new RawBytes());
-  private static final Metadata.Key<String> TOKEN =
-      Metadata.Key.of("gpuwire-session", Metadata.ASCII_STRING_MARSHALLER);
   private static final LinkThread.Pool THREADS = new LinkThread.Pool("gpuwire-transfers", MOST);
+
+  /** Beyond this, a round trip costs an upload less than a copy of its last chunks. */
+  private static final long MOST_COPIED_BYTES = 4 << 20;
 
   private final CallStream calls;
   private final Downloads downloads;
-  private final List<Link<InputStream, InputStream>> links = new CopyOnWriteArrayList<>();
+  private final List<Stripe> stripes = new CopyOnWriteArrayList<>();
 
   Stripes(CallStream calls, Downloads downloads) {
     this.calls = calls;
@@ -48,14 +30,15 @@ final class Stripes implements ChunkRoute {
   @Override
   public int prepare(long chunks) throws Unreachable {
     int count = chunks > 1 ? MOST : 1;
-    if (links.size() < count) {
+    if (stripes.size() < count) {
       open(count);
     }
     try {
       // The server is known to be there, so it gets longer than at first.
-      Waiting.forResult(
-          links.get(0).ready,
-          System.nanoTime() + Handshake.CONNECT_TIMEOUT.multipliedBy(5).toNanos());
+      long patience =
+          Handshake.CONNECT_TIMEOUT.multipliedBy(5).toNanos()
+              + TimeUnit.MILLISECONDS.toNanos(calls.limits().getGraceMs());
+      Waiting.forResult(stripes.get(0).link.ready, System.nanoTime() + patience);
     } catch (ExecutionException | TimeoutException e) {
       calls.lose("cannot open a connection for large copies: " + e);
     }
@@ -65,42 +48,30 @@ final class Stripes implements ChunkRoute {
 
   @Override
   public void send(UploadChunk chunk, long index) {
-    Link<InputStream, InputStream> link = links.get((int) (index % links.size()));
-    // Until a link is ready, gRPC would read the chunk only after this had returned.
-    (link.hasOpened() ? link : links.get(0)).send(chunk);
+    Stripe stripe = stripes.get((int) (index % stripes.size()));
+    // Until a link is ready, gRPC would read the chunk at some later time.
+    (stripe.link.hasOpened() ? stripe : stripes.get(0)).send(chunk);
   }
 
   @Override
   public void send(TransferRequest request) throws Unreachable {
     prepare(1);
-    links.get(0).sendWhenReady(new ByteArrayInputStream(request.toByteArray()));
+    stripes.get(0).send(request);
+  }
+
+  @Override
+  public void release(long size) {
+    stripes.forEach(stripe -> stripe.release(size > MOST_COPIED_BYTES));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
   private synchronized void open(int count) {
-    while (links.size() < count) {
-      boolean first = links.isEmpty();
-      Link<InputStream, InputStream> link = new Link<>(calls.channels, TRANSFER, THREADS.next());
-      Metadata headers = new Metadata();
-      headers.put(TOKEN, calls.welcomed().join().getToken());
-      link.start(
-          headers,
-          this::receive,
-          status -> {
-            if (first || link.hasOpened()) {
-              calls.lose(Link.describe(status));
-            }
-          });
-      links.add(link);
-      calls.ended.thenRun(link::close);
-    }
-  }
-
-  private void receive(InputStream message) {
-    try {
-      downloads.receive(message);
-    } catch (IOException e) {
-      calls.lose(e.getMessage());
+    while (stripes.size() < count) {
+      Stripe stripe = new Stripe(calls, downloads, stripes.size() + 1, THREADS.next());
+      stripe.link.begin(calls.welcomed().join());
+      stripe.link.start();
+      stripes.add(stripe);
+      calls.ended.thenRun(stripe.link::close);
     }
   }
 }

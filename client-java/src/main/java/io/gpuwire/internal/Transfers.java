@@ -11,6 +11,8 @@ final class Transfers {
   /** How many chunks the worker sends beyond a download's credit. */
   private static final int CHUNKS_AHEAD = 16;
 
+  private static final long SMALLEST_CHUNK = 256 << 10;
+
   private final CallStream calls;
   private final Downloads downloads;
   private final ChunkRoute route;
@@ -35,9 +37,14 @@ final class Transfers {
     if (windows != null && windows.copy(call, ticket, source)) {
       return;
     }
-    int threads = route.prepare(chunksOf(source));
+    long step = calls.limits().getChunkStep();
+    int threads = route.prepare(chunksOf(source, step > 0 ? SMALLEST_CHUNK : chunkBytes));
+    // A small upload is cut finer, so that every connection has a part of it.
+    long share = Math.max(SMALLEST_CHUNK, source.size / threads);
+    long cut = step > 0 ? Math.min(chunkBytes, (share + step - 1) / step * step) : chunkBytes;
     calls.issue(call, ticket, source.size);
-    Crew.run(calls, threads, chunksOf(source), index -> sendChunk(ticket, source, index));
+    Crew.run(calls, threads, chunksOf(source, cut), index -> sendChunk(ticket, source, index, cut));
+    route.release(source.size);
     if (ticket.reply == null) {
       calls.checkAlive();
     }
@@ -46,7 +53,7 @@ final class Transfers {
   /** Issues the call. Returns once it has its reply and, after success, every byte. */
   Reply download(Call.Builder call, Ticket ticket, Bulk target) throws Unreachable {
     if (windows == null || !windows.copy(call, ticket, target)) {
-      route.prepare(chunksOf(target));
+      route.prepare(chunksOf(target, chunkBytes));
       try (Download download = downloads.expect(ticket, target)) {
         calls.issue(call, ticket, 0);
         awaitChunks(download, ticket, target.size);
@@ -60,19 +67,19 @@ final class Transfers {
     route.send(request);
   }
 
-  private long chunksOf(Bulk bulk) {
-    return (bulk.size - 1) / chunkBytes + 1;
+  private static long chunksOf(Bulk bulk, long cut) {
+    return (bulk.size - 1) / cut + 1;
   }
 
-  private boolean sendChunk(Ticket ticket, Bulk source, long index) {
-    long offset = index * chunkBytes;
+  private boolean sendChunk(Ticket ticket, Bulk source, long index, long cut) {
+    long offset = index * cut;
     BooleanSupplier over = () -> ticket.reply != null || calls.ended.isDone();
     Waiting.napUntil(
         () -> offset < ticket.eagerBytes || offset < ticket.credit || over.getAsBoolean());
     if (over.getAsBoolean()) {
       return false;
     }
-    int size = (int) Math.min(chunkBytes, source.size - offset);
+    int size = (int) Math.min(cut, source.size - offset);
     route.send(new UploadChunk(ticket.sequence, source, offset, size), index);
     return true;
   }

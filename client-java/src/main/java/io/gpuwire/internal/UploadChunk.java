@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** An encoded TransferRequest whose data is read straight from the program's memory. */
 final class UploadChunk extends InputStream implements KnownLength, Drainable {
@@ -46,6 +47,26 @@ final class UploadChunk extends InputStream implements KnownLength, Drainable {
       throw new AssertionError("Writing to memory failed", e);
     }
     return bytes.toByteArray();
+  }
+
+  private UploadChunk(UploadChunk other) {
+    this.header = other.header;
+    this.unreadHeader = new ByteArrayInputStream(header);
+    this.source = other.source;
+    this.offset = other.offset;
+    this.size = other.size;
+  }
+
+  /** The same message, unread. */
+  UploadChunk again() {
+    return new UploadChunk(this);
+  }
+
+  /** The whole message, apart from the program's memory. */
+  byte[] copy() {
+    byte[] bytes = Arrays.copyOf(header, header.length + size);
+    source.move(offset, bytes, header.length, size);
+    return bytes;
   }
 
   /** All of the message but the data's bytes. */

@@ -22,6 +22,9 @@ final class Waiting {
 
   static final long POLL_NANOS = 5_000_000;
 
+  /** For a reply. Waking all who pass it on takes under a hundredth of this. */
+  static final long REPLY_NANOS = 50_000_000;
+
   private static final long YIELD_AFTER_NANOS = 50_000;
   private static final long SHORTEST_NAP_NANOS = 20_000;
   private static final long LONGEST_NAP_NANOS = 2_000_000;

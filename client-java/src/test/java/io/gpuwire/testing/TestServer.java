@@ -45,6 +45,7 @@ public final class TestServer implements AutoCloseable {
               "--listen=" + listen,
               "--port_file=" + port,
               "--drain_time=0s",
+              "--grace_period=1s",
               "--backend_overlay=" + ROOT.resolve("tests/libgpuwire_faults.so"));
       builder.command().addAll(List.of(flags));
       builder.environment().put("GPUWIRE_FAULT_DIR", folder.toString());
