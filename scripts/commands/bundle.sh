@@ -6,7 +6,8 @@ source scripts/relocating.sh
 output="$(dirname "$BUILD")/gpu-bundle"
 tree="$SCRATCH/bundle"
 programs=(tests/{conformance_test,check_transcripts,client_test,protocol_test}
-  tests/{parity_client,parity_server,probe,faulty_proxy,sgemm_bench,cpu_time,delay_proxy} examples/multiply)
+  tests/{parity_client,parity_server,probe,earlier_program,faulty_proxy}
+  tests/{sgemm_bench,cpu_time,delay_proxy} examples/multiply)
 java_modules=java.base,java.logging,java.management,java.naming,jdk.management,jdk.unsupported,jdk.zipfs
 
 add_tests() {

@@ -137,5 +137,12 @@ TEST(DropInTest, LibrariesHaveNvidiasSonamesAndSymbolVersions) {
   }
 }
 
+TEST(EarlierProgramTest, NeedsNoRecompiling) {
+  const TestServer server;
+  Process program("tests/earlier_program", {server.address()});
+  EXPECT_EQ(program.Wait(), 0);
+  EXPECT_EQ(program.output(), "grpc\ngrpc\n");
+}
+
 }  // namespace
 }  // namespace gpuwire::test

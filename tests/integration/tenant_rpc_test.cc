@@ -76,7 +76,7 @@ TEST_F(TenantRpcTest, AnothersSessionIsUnknownEvenToAnAdminWithItsToken) {
   ASSERT_EQ(token.size(), 32);
   EXPECT_EQ(AskAs("blue", SessionMethod("Transfer"), "", token).code, grpc::NOT_FOUND);
   const Answer resumed = AskAs("blue", SessionMethod("Run"), Hello(token));
-  EXPECT_NE(resumed.code, grpc::OK);
+  EXPECT_EQ(resumed.code, grpc::NOT_FOUND);
   EXPECT_EQ(resumed.response, "");
   EXPECT_EQ(
       Parse<v1::GetServerInfoResponse>(AskAs("red", SessionMethod("GetServerInfo"), "").response)

@@ -16,8 +16,9 @@ namespace client {
 class SessionCore;
 }  // namespace client
 
-// An empty member takes its environment variable, or without one its default.
-struct Options {
+// An empty member takes its environment variable, or without one its default. The tag names
+// this layout, so that programs which were compiled with fewer members keep working.
+struct [[gnu::abi_tag("tls")]] Options {
   std::string server = {};     // GPUWIRE_SERVER: HOST:PORT (default 127.0.0.1:7447) or unix:PATH.
   std::string transport = {};  // GPUWIRE_TRANSPORT: auto (default), grpc or shm.
   std::string calls = {};      // GPUWIRE_CALLS: auto (default), or wait to make every call wait.
