@@ -2,9 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <string>
 #include <thread>
+#include <vector>
+
+#include "tests/support/long_run.h"
 
 namespace gpuwire::wire {
 namespace {
@@ -68,6 +72,47 @@ TEST_F(RingTest, APositionThatLiesIsNotFollowed) {
   memory_[4] = 1;
   std::string message;
   EXPECT_FALSE(reader_.Read(message));
+}
+
+// The other side scribbles on the positions and the messages between any two steps.
+TEST(RingFuzz, NeitherEndLeavesItsMemory) {
+  constexpr size_t kCapacity = 256;
+  constexpr size_t kMargin = 4096;
+  constexpr size_t kBytes = Ring::kHeaderBytes + kCapacity;
+  constexpr char kOutside = '\xee';  // Nothing inside is ever given this value.
+  const auto give_up = [] { return true; };
+  const test::LongRun run(300);
+  int seed = 0;
+  int received = 0;
+  for (; run.Wants(seed) && !HasFailure(); ++seed) {
+    std::mt19937 random(seed);
+    struct alignas(64) {
+      char bytes[kMargin + kBytes + kMargin];
+    } memory;
+    std::ranges::fill(memory.bytes, kOutside);
+    char* const inside = memory.bytes + kMargin;
+    std::fill_n(inside, kBytes, 0);
+    Ring writer(inside, kCapacity);
+    Ring reader(inside, kCapacity);
+    for (int step = 0; step < 40; ++step) {
+      const size_t places[] = {random() % 3, 64 + (random() % 3), random() % 72,
+                               Ring::kHeaderBytes + (random() % kCapacity)};
+      if (random() % 8 == 0) inside[places[random() % 4]] = static_cast<char>(random() % 128);
+      writer.Write(std::string(random() % 128, 'm'), give_up);
+      std::string message;
+      const auto allocate = [&](size_t size) {
+        EXPECT_LE(size, kCapacity) << "seed " << seed;
+        message.resize(size);
+        return message.data();
+      };
+      if (random() % 4 != 0 && reader.Read(allocate, give_up)) ++received;
+      EXPECT_EQ(message.find(kOutside), std::string::npos) << "seed " << seed;
+    }
+    EXPECT_EQ(std::ranges::count(std::span(memory.bytes, kMargin), kOutside), kMargin);
+    EXPECT_EQ(std::ranges::count(std::span(inside + kBytes, kMargin), kOutside), kMargin);
+  }
+  EXPECT_GT(received, seed);
+  RecordProperty("inputs", seed);
 }
 
 }  // namespace

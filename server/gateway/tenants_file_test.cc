@@ -3,13 +3,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <chrono>
-#include <cstdlib>
 #include <random>
 #include <set>
 
 #include "absl/strings/str_replace.h"
 #include "server/gateway/options.h"
+#include "tests/support/long_run.h"
 
 namespace gpuwire::gateway {
 namespace {
@@ -133,15 +132,12 @@ void ExpectSound(const std::vector<TenantSettings>& tenants) {
   }
 }
 
-// GPUWIRE_FUZZ_SECONDS makes it go on for that long.
 TEST(ParseTenants, Fuzz) {
-  const char* seconds = std::getenv("GPUWIRE_FUZZ_SECONDS");
-  const auto end = std::chrono::steady_clock::now() +
-                   std::chrono::seconds(seconds == nullptr ? 0 : std::strtol(seconds, nullptr, 10));
+  const test::LongRun run(10'000);
   const std::string token = "gpuwire_" + std::string(64, 'e');
   int accepted = 0;
   int seed = 0;
-  for (; !HasFailure() && (seed < 10'000 || std::chrono::steady_clock::now() < end); ++seed) {
+  for (; !HasFailure() && run.Wants(seed); ++seed) {
     std::mt19937_64 random(seed);
     const std::string text = Mutated(kFile, random, token);
     SCOPED_TRACE(text);

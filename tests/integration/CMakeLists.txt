@@ -7,7 +7,8 @@ target_link_libraries(faulty_proxy PRIVATE Threads::Threads)
 
 # Every other test here goes through the C++ client.
 set(protocol_sources call_stream_test.cc lacking_functions_test.cc random_requests_test.cc
-                     receipts_test.cc region_requests_test.cc tenant_rpc_test.cc typed_rpc_test.cc)
+                     receipts_test.cc region_requests_test.cc
+                     stream_fuzz_test.cc tenant_rpc_test.cc typed_rpc_test.cc)
 file(GLOB client_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 list(REMOVE_ITEM client_sources ${protocol_sources})
 

@@ -14,13 +14,6 @@ namespace {
 
 constexpr size_t kSize = 3072 * kMiB;
 
-// A line of a file in /proc, which counts in KiB. Zero if it is missing.
-size_t ProcBytes(const std::string& file, const std::string& name) {
-  const std::string text = ReadFile("/proc/" + file);
-  const size_t line = text.find(name + ":");
-  return line == std::string::npos ? 0 : kKiB * std::stoull(text.substr(line + name.size() + 1));
-}
-
 size_t AvailableBytes() {
   size_t available = ProcBytes("meminfo", "MemAvailable");
   for (const char* file : {"memory.max", "memory/memory.limit_in_bytes"}) {

@@ -10,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "google/protobuf/descriptor.pb.h"
+#include "tests/support/long_run.h"
 #include "tests/support/protocol_fixture.h"
 
 namespace gpuwire::test {
@@ -139,7 +140,8 @@ TEST_F(RandomRequestsTest, RandomBytesEndAtMostTheirOwnSession) {
 TEST_F(RandomRequestsTest, WellFormedNonsenseGetsAStatus) {
   if (OnGpu()) GTEST_SKIP() << "On a GPU a kernel with a bad address poisons the session.";
   int succeeded = 0, failed = 0;
-  for (int round = 0; round < 30 && !HasFailure(); ++round) {
+  const LongRun run(30);
+  for (int round = 0; run.Wants(round) && !HasFailure(); ++round) {
     for (const auto& [name, operation] : api_.operations()) {
       // Otherwise most calls would find no handle.
       const bool destroys =

@@ -15,9 +15,10 @@ namespace {
 
 std::vector<std::string> WithCommonFlags(std::vector<std::string> flags,
                                          const std::string& folder) {
-  flags.insert(flags.begin(), {"--backend=" + Backend(), "--listen=127.0.0.1:0", "--drain_time=0s",
-                               "--grace_period=1s", "--port_file=" + folder + "/port",
-                               "--backend_overlay=" + TreePath("tests/libgpuwire_faults.so")});
+  flags.insert(flags.begin(),
+               {"--backend=" + Backend(), "--listen=127.0.0.1:0", "--drain_time=0s",
+                "--grace_period=1s", "--warm_workers=0", "--port_file=" + folder + "/port",
+                "--backend_overlay=" + TreePath("tests/libgpuwire_faults.so")});
   return flags;
 }
 

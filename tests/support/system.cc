@@ -63,6 +63,12 @@ bool IsRunning(pid_t process) {
   return !stat.empty() && stat.find(") Z ") == std::string::npos;
 }
 
+size_t ProcBytes(const std::string& file, const std::string& name) {
+  const std::string text = ReadFile("/proc/" + file);
+  const size_t line = text.find(name + ":");
+  return line == std::string::npos ? 0 : kKiB * std::stoull(text.substr(line + name.size() + 1));
+}
+
 int ThreadCount(pid_t process) { return CountEntries(ProcPath(process, "task")); }
 
 int DescriptorCount(pid_t process) { return CountEntries(ProcPath(process, "fd")); }

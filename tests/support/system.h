@@ -36,6 +36,8 @@ std::vector<std::string> Lines(const std::string& text);
 
 // False for a process that has exited, whether or not it has been reaped.
 bool IsRunning(pid_t process);
+// A line of a file in /proc, which counts in KiB. Zero if it is missing.
+size_t ProcBytes(const std::string& file, const std::string& name);
 int ThreadCount(pid_t process);
 int DescriptorCount(pid_t process);
 
