@@ -39,12 +39,13 @@ class SoakTest : public ClientTest {
         EXPECT_EQ(scaler.Read(), 3);
       }
     });
-    EXPECT_TRUE(Eventually([&] { return server_.Workers().empty(); }));
+    EXPECT_TRUE(Eventually([&] { return server_.Workers().size() == 1; }));
   }
 };
 
 TEST_F(SoakTest, NothingGrows) {
   if (OnGpu()) GTEST_SKIP() << "So many contexts would not fit a GPU.";
+  ASSERT_TRUE(session_.Connect());
   const LongRun run(4);
   const int threads = run.is_long() ? 64 : 6;
   const pid_t gateway = server_.process().id();

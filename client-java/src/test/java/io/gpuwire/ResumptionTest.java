@@ -135,6 +135,7 @@ class ResumptionTest {
   void restartedServerRefusesWhatWasBeforeUntilAReset() throws IOException {
     open("--grace_period=10m");
     Pointer before = allocate(1 << 20);
+    server.kill();
     server.close();
     server = new TestServer(server.address());
     assertFails(cudaErrorDevicesUnavailable, "the server restarted", cudaDeviceSynchronize());

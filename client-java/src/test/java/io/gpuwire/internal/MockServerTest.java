@@ -150,7 +150,11 @@ class MockServerTest {
     connect(Status.OK, WELCOME);
     assertSent("", cudaDeviceSynchronize());
     assertEquals(1, preamble.size());
-    assertEquals(listed, preamble.get(0).getHello().getFeaturesCount());
+    assertEquals(
+        listed,
+        preamble.get(0).getHello().getFeaturesList().stream()
+            .filter(Feature.FEATURE_SHARED_MEMORY::equals)
+            .count());
   }
 
   @ParameterizedTest
