@@ -8,7 +8,8 @@ tree="$SCRATCH/bundle"
 programs=(tests/{conformance_test,check_transcripts,client_test,protocol_test}
   tests/{parity_client,parity_server,probe,earlier_program,faulty_proxy}
   tests/{sgemm_bench,cpu_time,delay_proxy} examples/multiply)
-java_modules=java.base,java.logging,java.management,java.naming,jdk.management,jdk.unsupported,jdk.zipfs
+java_modules=java.base,java.logging,java.management,java.naming
+java_modules+=,jdk.crypto.ec,jdk.management,jdk.unsupported,jdk.zipfs
 
 add_tests() {
   local file files=("${programs[@]}" tests/libgpuwire_faults.so)

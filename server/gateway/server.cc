@@ -214,6 +214,8 @@ absl::Status Serve(const Options& options) {
     while (has_sessions() && absl::Now() < deadline && signals.Await(kPeriod) == 0) tend();
   }
   sessions.CloseAll();
+  // After its GOAWAY, gRPC closes a connection without sending its last stream's status.
+  service.streams().AwaitNone(absl::Now() + absl::Seconds(1));
   server->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
   return status;
 }

@@ -63,6 +63,7 @@ std::string WelcomeMessage(uint32_t version, const v1::Hello& hello, const Sessi
 }  // namespace
 
 absl::Status Streams::Run(Context& context, ServerStream& stream) {
+  const std::shared_ptr<void> counted = Count();
   ByteBuffer buffer;
   v1::RunRequest first;
   if (!stream.Read(&buffer) || !first.ParseFromString(wire::ToString(buffer)) ||
@@ -116,6 +117,7 @@ absl::Status Streams::CarryCalls(Session& session, Relay& relay, Context& contex
 }
 
 absl::Status Streams::Transfer(Context& context, ServerStream& stream) {
+  const std::shared_ptr<void> counted = Count();
   const Found found = admission_.find(context, MetadataOf(context, wire::kTokenKey));
   if (!found.ok()) return found.status();
   Session& session = **found;
@@ -145,6 +147,20 @@ void Streams::Drain(absl::Time deadline) {
   for (const auto& [key, relay] : relays_) {
     if (key.second == 0) relay->Drain(deadline);
   }
+}
+
+void Streams::AwaitNone(absl::Time deadline) {
+  std::unique_lock lock(mutex_);
+  closed_.wait_until(lock, absl::ToChronoTime(deadline), [&] { return open_ == 0; });
+}
+
+std::shared_ptr<void> Streams::Count() {
+  const std::scoped_lock lock(mutex_);
+  ++open_;
+  return {nullptr, [this](void* /*nothing*/) {
+            const std::scoped_lock again(mutex_);
+            if (--open_ == 0) closed_.notify_all();
+          }};
 }
 
 std::shared_ptr<Relay> Streams::RelayOf(const std::shared_ptr<Session>& session, int stripe) {

@@ -3,6 +3,7 @@
 #ifndef GPUWIRE_SERVER_GATEWAY_STREAMS_H_
 #define GPUWIRE_SERVER_GATEWAY_STREAMS_H_
 
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -47,6 +48,8 @@ class Streams {
 
   // Tells the clients, those that come back included, by when their sessions will end.
   void Drain(absl::Time deadline);
+  // Waits until no stream is open, or until then.
+  void AwaitNone(absl::Time deadline);
 
  private:
   using Key = std::pair<uint64_t, int>;  // A session's number, and a stripe's or 0 for its calls.
@@ -58,11 +61,16 @@ class Streams {
   std::shared_ptr<Relay> RelayOf(const std::shared_ptr<Session>& session, int stripe);
   std::shared_ptr<Relay> AddRelay(const std::shared_ptr<Session>& session, int stripe);
 
+  // Counts the caller as an open stream for as long as the result lives.
+  std::shared_ptr<void> Count();
+
   Sessions& sessions_;
   const Admission admission_;
   std::mutex mutex_;                              // Guards the rest.
   std::map<Key, std::shared_ptr<Relay>> relays_;  // Those that can be resumed.
   std::optional<absl::Time> drain_deadline_;
+  int open_ = 0;
+  std::condition_variable closed_;
 };
 
 }  // namespace gpuwire::gateway

@@ -44,7 +44,9 @@ struct Connection {
       const ssize_t size = recv(from, bytes.data(), bytes.size(), 0);
       if (size <= 0) break;
       const int64_t allowed = cutting ? std::clamp<int64_t>(budget.fetch_sub(size), 0, size) : size;
-      if (send(to, bytes.data(), allowed, MSG_NOSIGNAL) != allowed) break;
+      // If this fails, the other direction ends the connection, once it has passed on the last
+      // bytes.
+      send(to, bytes.data(), allowed, MSG_NOSIGNAL);
       if (allowed < size) return false;
     }
     return true;

@@ -13,6 +13,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -69,7 +70,7 @@ final class Link<RequestT, ResponseT> {
   /** Null unless the session can be resumed. */
   private volatile Limits limits;
 
-  private volatile long received;
+  private final AtomicLong received = new AtomicLong();
   private volatile long confirmed;
   private volatile boolean last;
 
@@ -237,7 +238,7 @@ final class Link<RequestT, ResponseT> {
 
   private void sendReceipt(boolean first) {
     if (limits != null && !closed) {
-      Receipt.Builder receipt = Receipt.newBuilder().setReceived(received).setLast(last);
+      Receipt.Builder receipt = Receipt.newBuilder().setReceived(received.get()).setLast(last);
       attempt.send(peer.wrap(receipt.setAttempt(attempts).build(), first));
     }
   }
@@ -265,7 +266,7 @@ final class Link<RequestT, ResponseT> {
       throw e;
     }
     if (counts && receipt == null) {
-      received = received + 1;
+      received.incrementAndGet();
       untoldCost += MESSAGE_COST + size;
     } else if (counts) {
       accept(receipt);
