@@ -14,6 +14,7 @@ dependencies:
   - libprotobuf=7.35.1
   - libabseil=20260526.0
   - spdlog=1.17.0
+  - prometheus-cpp=1.3.0
   - gtest=1.17.0
   - gmock=1.17.0
   - openblas=0.3.34
@@ -23,6 +24,9 @@ dependencies:
   - cuda-cudart-dev=13.0.96
   - cuda-crt-dev_linux-64=13.0.88
   - cuda-cccl=13.0.85
+  - cuda-driver-dev=13.0.96
+  - cuda-nvrtc-dev=13.0.88
+  - cuda-profiler-api=13.0.85
   - libcublas-dev=13.1.0.3
   - libcudnn-dev=9.17.0.29
   # Java.
