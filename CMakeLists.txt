@@ -28,6 +28,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(CudaHeaders REQUIRED)
+include(Sanitizer)
 include(Testing)
 
 set(GPUWIRE_GENERATED ${PROJECT_BINARY_DIR}/generated)
