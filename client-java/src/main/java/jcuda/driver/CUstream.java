@@ -12,6 +12,10 @@ public class CUstream extends NativePointerObject {
     super(stream);
   }
 
+  CUstream(long id) {
+    super(id);
+  }
+
   @Override
   public String toString() {
     return super.toString();

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Text for JCuda's constants and structs, taken from their public fields. Thread-safe. */
@@ -29,6 +30,20 @@ public final class Names {
 
   public static String ofConstant(Class<?> type, int value, String ifUnknown) {
     return CONSTANTS.get(type).getOrDefault(value, ifUnknown);
+  }
+
+  /** Like {@link #ofConstant(Class, int)}, but a mix of flags gives the name of each bit. */
+  public static String ofFlags(Class<?> type, int value) {
+    Map<Object, String> names = CONSTANTS.get(type);
+    StringJoiner bits = new StringJoiner(" ");
+    for (int rest = value; rest != 0; rest &= rest - 1) {
+      String name = names.get(Integer.lowestOneBit(rest));
+      if (name == null) {
+        return ofConstant(type, value);
+      }
+      bits.add(name);
+    }
+    return ofConstant(type, value, bits.toString());
   }
 
   /** Turns a status's name into words: "cudaErrorNoDevice" into "no device". */

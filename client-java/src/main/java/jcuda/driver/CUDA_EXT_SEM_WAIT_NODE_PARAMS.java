@@ -1,0 +1,26 @@
+package jcuda.driver;
+
+import io.gpuwire.internal.Names;
+
+/** A graph's node that waits for another API's semaphores. */
+public class CUDA_EXT_SEM_WAIT_NODE_PARAMS {
+  public CUexternalSemaphore extSemArray = new CUexternalSemaphore();
+  public CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS[] paramsArray;
+  public int numExtSems;
+
+  public CUDA_EXT_SEM_WAIT_NODE_PARAMS() {}
+
+  public CUDA_EXT_SEM_WAIT_NODE_PARAMS(
+      CUexternalSemaphore extSemArray,
+      CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS[] paramsArray,
+      int numExtSems) {
+    this.extSemArray = extSemArray;
+    this.paramsArray = paramsArray;
+    this.numExtSems = numExtSems;
+  }
+
+  @Override
+  public String toString() {
+    return Names.ofStruct(this);
+  }
+}
