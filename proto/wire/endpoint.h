@@ -23,7 +23,8 @@ struct EndpointOptions {
 };
 
 struct Endpoint {
-  std::string address;
+  std::string address;        // As the user wrote it.
+  std::string resolved = {};  // If not empty, the one of its name's addresses to connect to.
   bool tls = false;
   std::string server_name = {};  // Empty for the address's own.
   Pem authorities = {};          // Without a path, the system's.
