@@ -119,7 +119,9 @@ SameHost* Connection::same_host() const { return calls_->same_host(); }
 
 bool Connection::healthy() const { return !lost_ && !calls_->poisoned(); }
 
-bool Connection::trusts_shapes() const { return !settings_.every_call_waits && healthy(); }
+bool Connection::trusts_shapes() const {
+  return !settings_.every_call_waits && healthy() && !capturing();
+}
 
 const std::string& Connection::backend() const { return calls_->welcome().backend(); }
 

@@ -66,7 +66,9 @@ class Connection {
   // Ends the session as if it were lost, but without a word.
   void End();
 
-  // False once a status can no longer be foretold from a shape.
+  // Whether a stream of the session is being captured into a graph.
+  bool capturing() const { return capture_changes % 2 != 0; }
+  // False while a status cannot be foretold from a shape.
   bool trusts_shapes() const;
   const std::string& backend() const;
   Statistics statistics();
@@ -74,7 +76,8 @@ class Connection {
   void EndThread(uint64_t thread);
 
   Mirror mirror;
-  std::atomic<uint64_t> failures_seen = 0;  // The highest of any thread.
+  std::atomic<uint64_t> failures_seen = 0;    // The highest of any thread.
+  std::atomic<uint64_t> capture_changes = 0;  // The highest of any reply.
   // What the worker has been told to keep of each log.
   std::atomic<unsigned> blas_log_level = 0;
   std::atomic<unsigned> dnn_log_level = 0;

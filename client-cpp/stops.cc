@@ -6,6 +6,7 @@
 #include "client-cpp/chunk_link.h"
 #include "client-cpp/connection.h"
 #include "client-cpp/thread_state.h"
+#include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
@@ -30,6 +31,30 @@ uint64_t Stops::Add(Stop stop) {
 void Stops::Remove(uint64_t id) {
   const std::scoped_lock lock(mutex_);
   if (const auto node = pending_.extract(id)) Count(node.mapped(), -1);
+}
+
+uint64_t Stops::AddFunction(Function function) {
+  const std::scoped_lock lock(mutex_);
+  if (functions_.empty()) Count({.callback = [](int) {}}, 1);
+  const auto [entry, fresh] = numbers_.try_emplace(
+      {wire::ToSlot(function.first), wire::ToSlot(function.second)}, functions_.size() + 1);
+  if (fresh) functions_.push_back(function);
+  return entry->second;
+}
+
+Stops::Function Stops::FindFunction(uint64_t number) {
+  const std::scoped_lock lock(mutex_);
+  return number - 1 < functions_.size() ? functions_[number - 1] : Function();
+}
+
+void Stops::ReachFunction(uint64_t id, uint64_t number) {
+  const Function function = FindFunction(number);
+  const std::scoped_lock lock(mutex_);
+  if (function.first != nullptr) {
+    const Stop stop = {.callback = [function](int) { function.first(function.second); }};
+    if (pending_.emplace(id, stop).second) Count(stop, 1);
+  }
+  ReachLocked(id, 0);
 }
 
 bool Stops::Store(uint64_t id, uint64_t offset, std::string_view data) {

@@ -37,6 +37,9 @@ class Stops {
     bool downloads;
   };
 
+  // What a graph's host node calls.
+  using Function = std::pair<void (*)(void*), void*>;
+
   // A callback or a copy.
   struct Stop {
     Callback callback = nullptr;
@@ -56,6 +59,14 @@ class Stops {
   uint64_t Add(Stop stop);
   // Its call has been refused.
   void Remove(uint64_t id);
+
+  // Gives a number for it, the same each time. A graph may reach it at any time, so from now on a
+  // callback counts as outstanding.
+  uint64_t AddFunction(Function function);
+  // Nulls if the number is unknown.
+  Function FindFunction(uint64_t number);
+  // Never waits.
+  void ReachFunction(uint64_t id, uint64_t number);
 
   // Part of a download. False if it does not fit.
   bool Store(uint64_t id, uint64_t offset, std::string_view data);
@@ -82,6 +93,8 @@ class Stops {
   std::condition_variable changed_;
   std::map<uint64_t, Stop> pending_;
   std::deque<Reached> reached_;
+  std::deque<Function> functions_;  // Their numbers count from 1.
+  std::map<std::pair<uint64_t, uint64_t>, uint64_t> numbers_;
   bool closing_ = false;
   std::thread thread_;
 };

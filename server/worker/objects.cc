@@ -30,6 +30,7 @@ bool ObjectTable::Remove(const Object& object) {
   const auto found = objects_.find(object.id);
   if (found == objects_.end() || found->second.get() != &object) return false;
   objects_.erase(found);
+  if (object.is_piece) pieces_[object.references.at(0).object->id].erase(object.native);
   RemovePieces(object.id);
   return true;
 }

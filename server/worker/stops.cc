@@ -26,6 +26,15 @@ cudaError_t Stops::Enqueue(uint64_t id, cudaStream_t stream, std::optional<Mirro
   return status;
 }
 
+void Stops::RunFunction(uint64_t function) {
+  std::unique_lock lock(mutex_);
+  while (stops_.contains(next_own_id_)) ++next_own_id_;
+  const uint64_t id = next_own_id_++;
+  const Stop& stop = stops_[id] = {this, id, std::nullopt, function};
+  lock.unlock();
+  Hold(stop, cudaSuccess);
+}
+
 void Stops::Hold(const Stop& stop, cudaError_t status) {
   // A callback may not call CUDA, but another thread may.
   if (downloads_.pending()) std::jthread([&] { downloads_.SendComplete(); });

@@ -31,6 +31,9 @@ class Stops {
   // With `upload`, the client fills those rows before it resumes the stream.
   cudaError_t Enqueue(uint64_t id, cudaStream_t stream, std::optional<MirrorRows> upload = {});
 
+  // From a graph's host node: has the client run its function of this number, and waits for that.
+  void RunFunction(uint64_t function);
+
   // Takes a TransferRequest that belongs to no call.
   void Accept(std::string_view message);
 
@@ -39,6 +42,7 @@ class Stops {
     Stops* stops;
     uint64_t id;
     std::optional<MirrorRows> upload;
+    uint64_t function = 0;
     bool resumed = false;
   };
 
@@ -53,6 +57,7 @@ class Stops {
   std::mutex mutex_;
   std::condition_variable resumed_;
   std::map<uint64_t, Stop> stops_;
+  uint64_t next_own_id_ = uint64_t{1} << 62;  // Far from the client's.
 };
 
 }  // namespace gpuwire::worker
