@@ -18,6 +18,12 @@ inline constexpr int kLifelineDescriptor = 4;
 // from then on gets a Balance for each LedgerEntry.
 inline constexpr int kLedgerDescriptor = 5;
 
+// A worker that is started with this flag alone is a compiler, and has a socket to the session's
+// worker in place of those three.
+inline constexpr char kCompilerFlag[] = "--compiler";
+inline constexpr int kCompilerDescriptor = 3;
+inline constexpr int kMaxCompilers = 8;  // Of one session, at once.
+
 // Names a folder of the worker's own. Other processes can read its flags, but not its environment.
 inline constexpr char kScratchVariable[] = "GPUWIRE_SCRATCH";
 
@@ -59,7 +65,9 @@ struct Assignment {
 
 struct LedgerEntry {
   // kRecord is for what has been taken already, and passes the limit if it must.
-  enum class Verb : uint32_t { kReady, kCharge, kRecord, kRefund };
+  // A confined worker can start no process, so it asks for its compilers. The answer to
+  // kStartCompiler has the socket, and in `granted` the `amount` for kEndCompiler, or 0.
+  enum class Verb : uint32_t { kReady, kCharge, kRecord, kRefund, kStartCompiler, kEndCompiler };
 
   Verb verb;
   Resource resource;
@@ -67,7 +75,7 @@ struct LedgerEntry {
 };
 
 struct Balance {
-  uint64_t granted;  // 0 or 1.
+  uint64_t granted;  // 0 if it is not.
   uint64_t unused;
   uint64_t limit;
 };

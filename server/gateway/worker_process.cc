@@ -69,6 +69,29 @@ int SpawnWith(WorkerProcess::Launch& launch, std::map<int, int> descriptors, pid
   return error;
 }
 
+// One packet, with a descriptor unless that is negative.
+template <typename T>
+bool SendPacket(int socket, const T& packet, int file) {
+  iovec bytes = {const_cast<T*>(&packet), sizeof packet};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof file)] = {};
+  const msghdr message = {nullptr, 0, &bytes, 1, control, file < 0 ? 0 : sizeof control, 0};
+  if (cmsghdr* header = CMSG_FIRSTHDR(&message)) {
+    header->cmsg_len = CMSG_LEN(sizeof file);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(header), &file, sizeof file);
+  }
+  return sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+}
+
+// Gives its wait status.
+int KillAndReap(pid_t pid) {
+  kill(pid, SIGKILL);
+  int wait_status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0));
+  return wait_status;
+}
+
 absl::Status ExplainExit(int wait_status, const std::string& last_words) {
   if (WIFSIGNALED(wait_status)) {
     return absl::UnavailableError(StrCat("the session's worker died of signal ",
@@ -110,16 +133,16 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(Launch launc
                               pid);
   if (error != 0) return absl::ErrnoToStatus(error, "cannot start " + launch.arguments[0]);
   return std::unique_ptr<WorkerProcess>(new WorkerProcess(
-      pid, std::move(lifeline), std::move(ledger), *std::move(lanes), std::move(launch.folders)));
+      pid, std::move(lifeline), std::move(ledger), *std::move(lanes), std::move(launch)));
 }
 
 WorkerProcess::WorkerProcess(pid_t pid, OwnedFile lifeline, OwnedFile ledger,
-                             std::unique_ptr<wire::Lanes> lanes, std::vector<std::string> folders)
+                             std::unique_ptr<wire::Lanes> lanes, Launch launch)
     : pid_(pid),
       lifeline_(std::move(lifeline)),
       ledger_(std::move(ledger)),
       lanes_(std::move(lanes)),
-      folders_(std::move(folders)),
+      launch_(std::move(launch)),
       watcher_(&WorkerProcess::Watch, this) {}
 
 WorkerProcess::~WorkerProcess() {
@@ -135,16 +158,8 @@ void WorkerProcess::Assign(const Assignment& assignment, int exports_file,
     admitted_ = std::move(admitted);
     own_ = std::make_unique<Account>(std::move(budget));
   }
-  iovec bytes = {const_cast<Assignment*>(&assignment), sizeof assignment};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof exports_file)] = {};
-  const msghdr message = {nullptr, 0, &bytes, 1, control, sizeof control, 0};
-  cmsghdr& header = *CMSG_FIRSTHDR(&message);
-  header.cmsg_len = CMSG_LEN(sizeof exports_file);
-  header.cmsg_level = SOL_SOCKET;
-  header.cmsg_type = SCM_RIGHTS;
-  std::memcpy(CMSG_DATA(&header), &exports_file, sizeof exports_file);
   // If it has just ended, its own reason is the better one.
-  if (sendmsg(ledger_.get(), &message, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 && errno != EPIPE &&
+  if (!SendPacket(ledger_.get(), assignment, exports_file) && errno != EPIPE &&
       errno != ECONNRESET) {
     Stop(absl::UnavailableError(StrCat("cannot hand the worker its session: ", strerror(errno))));
   }
@@ -202,18 +217,36 @@ bool WorkerProcess::AnswerLedger() {
     return true;
   }
   std::unique_lock lock(mutex_);
-  const bool valid = size == sizeof entry && own_ != nullptr && entry.verb >= kCharge &&
-                     entry.verb <= kRefund && entry.resource <= Resource::kHandles;
-  const Balance balance = valid ? own_->Enter(entry) : Balance();
+  bool valid = size == sizeof entry && own_ != nullptr && entry.verb >= kCharge &&
+               entry.verb <= kEndCompiler && entry.resource <= Resource::kHandles;
+  Balance balance = valid && entry.verb <= kRefund ? own_->Enter(entry) : Balance();
   lock.unlock();
-  if (valid && send(ledger_.get(), &balance, sizeof balance, MSG_NOSIGNAL | MSG_DONTWAIT) > 0) {
-    return true;
-  }
+  OwnedFile socket;
+  if (valid && entry.verb == kStartCompiler) balance.granted = StartCompiler(socket);
+  if (valid && entry.verb == kEndCompiler) valid = EndCompiler(entry.amount);
+  if (valid && SendPacket(ledger_.get(), balance, socket.get())) return true;
   if (!valid || errno == EAGAIN) Stop(absl::UnavailableError("the session's worker sent nonsense"));
   return false;
 }
 
-// Only this thread signals and reaps the process, so its id cannot have passed to another.
+pid_t WorkerProcess::StartCompiler(OwnedFile& socket) {
+  if (compilers_.size() >= kMaxCompilers) return 0;
+  auto [workers_end, its_end] = SocketPair(SOCK_STREAM);
+  Launch launch = {{launch_.arguments[0], kCompilerFlag}, launch_.environment, {}};
+  pid_t pid = 0;
+  if (!its_end || SpawnWith(launch, {{kCompilerDescriptor, its_end.get()}}, pid) != 0) return 0;
+  compilers_.insert(pid);
+  socket = std::move(workers_end);
+  return pid;
+}
+
+bool WorkerProcess::EndCompiler(uint64_t pid) {
+  if (compilers_.erase(pid) == 0) return false;
+  KillAndReap(static_cast<pid_t>(pid));
+  return true;
+}
+
+// Only this thread signals and reaps the processes, so their ids cannot have passed to another.
 void WorkerProcess::Watch() {
   pollfd sockets[] = {{lifeline_.get(), POLLIN, 0}, {ledger_.get(), POLLIN, 0}};
   while (true) {
@@ -221,15 +254,13 @@ void WorkerProcess::Watch() {
     if (sockets[0].revents != 0 && !ReadLastWords()) break;
     if (sockets[1].revents != 0 && !AnswerLedger()) sockets[1].fd = -1;
   }
-  kill(pid_, SIGKILL);
-  int wait_status = 0;
-  while (waitpid(pid_, &wait_status, 0) < 0 && errno == EINTR) {
-  }
+  const int wait_status = KillAndReap(pid_);
+  while (!compilers_.empty()) EndCompiler(*compilers_.begin());
   if (WIFEXITED(wait_status)) exit_code_ = static_cast<WorkerExit>(WEXITSTATUS(wait_status));
   Stop(ExplainExit(wait_status, last_words_));
   lanes_->Close();
   std::error_code ignored;
-  for (const std::string& folder : folders_) std::filesystem::remove_all(folder, ignored);
+  for (const std::string& folder : launch_.folders) std::filesystem::remove_all(folder, ignored);
   {
     const std::scoped_lock lock(mutex_);
     own_ = nullptr;

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -64,19 +65,23 @@ class WorkerProcess {
 
  private:
   WorkerProcess(pid_t pid, wire::OwnedFile lifeline, wire::OwnedFile ledger,
-                std::unique_ptr<wire::Lanes> lanes, std::vector<std::string> folders);
+                std::unique_ptr<wire::Lanes> lanes, Launch launch);
 
   void Watch();
   // False once that socket is of no more use.
   bool ReadLastWords();
   bool AnswerLedger();
+  // Gives its process id, or 0.
+  pid_t StartCompiler(wire::OwnedFile& socket);
+  bool EndCompiler(uint64_t pid);
 
   const pid_t pid_;
   const wire::OwnedFile lifeline_;
   const wire::OwnedFile ledger_;
   const std::unique_ptr<wire::Lanes> lanes_;
-  const std::vector<std::string> folders_;
-  std::mutex mutex_;  // Guards these three.
+  const Launch launch_;
+  std::set<uint64_t> compilers_;  // Only the watcher uses it.
+  std::mutex mutex_;              // Guards these three.
   std::optional<absl::Status> reason_;
   std::unique_ptr<Account> admitted_;
   std::unique_ptr<Account> own_;

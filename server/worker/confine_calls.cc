@@ -6,6 +6,7 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -60,6 +61,14 @@ constexpr int kHarmless[] = {
     SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_getrusage, SYS_getrlimit, SYS_setrlimit,
     SYS_getpriority, SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler,
     SYS_sched_get_priority_max, SYS_sched_get_priority_min};
+
+constexpr int kForCompiler[] = {
+    SYS_futex, SYS_sched_yield, SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime, SYS_time,
+    SYS_gettimeofday, SYS_times, SYS_restart_syscall, SYS_exit, SYS_exit_group, SYS_set_robust_list,
+    kRseq, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack,
+    SYS_read, SYS_write, SYS_sendto, SYS_lseek, SYS_fstat, SYS_close, SYS_memfd_create,
+    SYS_munmap, SYS_mremap, SYS_madvise, SYS_brk,
+    SYS_getpid, SYS_gettid, SYS_getrandom, SYS_getrusage, SYS_sched_getaffinity};
 // clang-format on
 
 // The first rule that fits a call decides.
@@ -151,12 +160,26 @@ absl::Status RestrictSystemCalls() {
   return filter.Install() ? absl::OkStatus() : absl::ErrnoToStatus(errno, "seccomp");
 }
 
+absl::Status RestrictCompilerCalls() {
+  Filter filter;
+  for (const int call : kForCompiler) filter.Rule(call, kAllow);
+  for (const int call : {SYS_mmap, SYS_mprotect}) filter.Rule(call, kAllow, {{2, 0, PROT_EXEC}});
+  for (const int call : {SYS_open, SYS_openat, SYS_stat, SYS_lstat, SYS_newfstatat, SYS_getcwd}) {
+    filter.Rule(call, SECCOMP_RET_TRAP);
+  }
+  filter.Rule(SYS_clone, kAllow, {{0, CLONE_THREAD, CLONE_THREAD}});
+  filter.Rule(SYS_tgkill, kAllow, {{0, static_cast<uint32_t>(getpid())}});
+  filter.Rule(SYS_prlimit64, kAllow, {{0, 0}});
+  return filter.Install() ? absl::OkStatus() : absl::ErrnoToStatus(errno, "seccomp");
+}
+
 #else
 std::string LacksSeccomp() {
   return "the seccomp filter is for x86-64 only: workers can use the network, and other processes";
 }
 
 absl::Status RestrictSystemCalls() { return absl::OkStatus(); }
+absl::Status RestrictCompilerCalls() { return absl::UnimplementedError(LacksSeccomp()); }
 #endif
 
 }  // namespace gpuwire::worker

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
@@ -20,14 +21,14 @@ namespace {
 namespace fs = std::filesystem;
 
 // Whoever started the gateway may have left it some.
-void CloseInherited() {
+void CloseInherited(int last_kept) {
   std::vector<int> open;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd", ignored)) {
     open.push_back(static_cast<int>(std::strtol(entry.path().filename().c_str(), nullptr, 10)));
   }
   for (const int descriptor : open) {
-    if (descriptor > kLedgerDescriptor) close(descriptor);
+    if (descriptor > last_kept) close(descriptor);
   }
 }
 
@@ -68,15 +69,27 @@ void AddSearchPath(std::set<std::string>& folders) {
   for (unsigned i = 0; i < size.dls_cnt; ++i) AddFolder(paths[i].dls_name, folders);
 }
 
+absl::Status GiveUpPrivileges(int last_kept_descriptor) {
+  CloseInherited(last_kept_descriptor);
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && DropCapabilities()) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno, "a worker cannot give up its privileges");
+}
+
 }  // namespace
 
 absl::Status Confine(const Paths& paths) {
-  CloseInherited();
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !DropCapabilities()) {
-    return absl::ErrnoToStatus(errno, "a worker cannot give up its privileges");
-  }
-  const absl::Status status = RestrictFiles(paths);
+  absl::Status status = GiveUpPrivileges(kLedgerDescriptor);
+  if (status.ok()) status = RestrictFiles(paths);
   return status.ok() ? RestrictSystemCalls() : status;
+}
+
+absl::Status ConfineCompiler() {
+  if (!LacksSeccomp().empty()) {
+    return absl::UnimplementedError("without seccomp filters, a source could read its files");
+  }
+  const absl::Status status = GiveUpPrivileges(kCompilerDescriptor);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  return status.ok() ? RestrictCompilerCalls() : status;
 }
 
 std::vector<std::string> Survey() {

@@ -25,6 +25,10 @@ struct Paths {
 // For good, and as far as the kernel can. The process must have one thread.
 absl::Status Confine(const Paths& paths);
 
+// Leaves a compiler its socket, memory and threads. It can map no new code, and a system call that
+// looks for a file raises SIGSYS instead. Fails if the kernel lacks seccomp.
+absl::Status ConfineCompiler();
+
 // The folders that the libraries of this process came from, or may come from. Then a sentence for
 // each part of the confinement that the kernel lacks.
 std::vector<std::string> Survey();
@@ -34,6 +38,7 @@ std::string LacksLandlock();
 absl::Status RestrictFiles(const Paths& paths);
 std::string LacksSeccomp();
 absl::Status RestrictSystemCalls();
+absl::Status RestrictCompilerCalls();
 
 }  // namespace gpuwire::worker
 

@@ -32,13 +32,29 @@ void Send(const LedgerEntry& entry) {
   while (true) pause();
 }
 
-Balance Ask(LedgerEntry::Verb verb, Resource resource, uint64_t amount) {
-  Balance balance = {.granted = 1, .unused = kNoLimit, .limit = kNoLimit};
-  if (!assignment.metered[resource]) return balance;
+// Gives the descriptor that came with the packet, or -1.
+int Receive(void* packet, size_t size) {
+  int file = -1;
+  iovec bytes = {packet, size};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof file)] = {};
+  msghdr message = {nullptr, 0, &bytes, 1, control, sizeof control, 0};
+  if (TEMP_FAILURE_RETRY(recvmsg(kLedgerDescriptor, &message, MSG_CMSG_CLOEXEC)) <= 0) AwaitEnd();
+  if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
+    std::memcpy(&file, CMSG_DATA(header), sizeof file);
+  }
+  return file;
+}
+
+int Exchange(const LedgerEntry& entry, Balance& balance) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  Send({verb, resource, amount});
-  if (TEMP_FAILURE_RETRY(read(kLedgerDescriptor, &balance, sizeof balance)) <= 0) AwaitEnd();
+  Send(entry);
+  return Receive(&balance, sizeof balance);
+}
+
+Balance Ask(LedgerEntry::Verb verb, Resource resource, uint64_t amount) {
+  Balance balance = {.granted = 1, .unused = kNoLimit, .limit = kNoLimit};
+  if (assignment.metered[resource]) Exchange({verb, resource, amount}, balance);
   return balance;
 }
 
@@ -58,15 +74,7 @@ uint64_t BytesOfHandle(int kind) {
 
 int AwaitSession() {
   Send({kReady, {}, 0});
-  int file = -1;
-  iovec bytes = {&assignment, sizeof assignment};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof file)] = {};
-  msghdr message = {nullptr, 0, &bytes, 1, control, sizeof control, 0};
-  if (TEMP_FAILURE_RETRY(recvmsg(kLedgerDescriptor, &message, MSG_CMSG_CLOEXEC)) <= 0) AwaitEnd();
-  if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
-    std::memcpy(&file, CMSG_DATA(header), sizeof file);
-  }
-  return file;
+  return Receive(&assignment, sizeof assignment);
 }
 
 uint64_t SessionLimit(Resource resource) { return assignment.session_limits[resource]; }
@@ -122,6 +130,17 @@ void GiveBack(Resource resource, uint64_t amount) {
 uint64_t RoundingOf(uint64_t size) {
   const uint64_t unit = size > wire::kMiB ? 2 * wire::kMiB : 512;
   return assignment.counts_overhead ? (unit - (size % unit)) % unit : 0;
+}
+
+uint64_t StartCompiler(int& socket) {
+  Balance answer = {};
+  socket = Exchange({kStartCompiler, {}, 0}, answer);
+  return answer.granted;
+}
+
+void EndCompiler(uint64_t id) {
+  Balance unused = {};
+  Exchange({kEndCompiler, {}, id}, unused);
 }
 
 std::string RefusalOfHandle(int kind) {

@@ -33,6 +33,10 @@ void GiveBack(Resource resource, uint64_t amount);
 // What CUDA adds to an allocation of device memory.
 uint64_t RoundingOf(uint64_t size);
 
+// Has the gateway start a compiler, and gives its id and its socket. The id is 0 if that fails.
+uint64_t StartCompiler(int& socket);
+void EndCompiler(uint64_t id);
+
 // Empty if there is room for one more handle of a kind, and else the reason.
 std::string RefusalOfHandle(int kind);
 
