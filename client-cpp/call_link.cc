@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client-cpp/open_links.h"
+#include "proto/wire/features.h"
 #include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 
@@ -157,11 +158,9 @@ void CallLink::ReceiveOnSameHost() {
   wire::Ring& replies = same_host_->lanes().replies;
   std::string bytes;
   v1::RunResponse response;
-  do {
-    // A caller that waits polls too. The ring's own polling ends sooner.
-    wire::PollBriefly([&] { return replies.HasMessage(); });
-    wire::PollBriefly([&] { return awaited_ == 0 || replies.HasMessage(); }, wire::kReplyPoll);
-  } while (replies.Read(bytes) && Deliver(bytes, response));
+  const auto awaited = [&] { return awaited_ != 0; };
+  while (replies.Read(bytes, awaited) && Deliver(bytes, response)) {
+  }
   if (!stream_ended_) Abandon("the shared memory is corrupt");
 }
 
@@ -173,8 +172,7 @@ bool CallLink::Deliver(const std::string& message, v1::RunResponse& response) {
 
 bool CallLink::Read(std::string& message) {
   if (!stream_.Read(slices_)) return false;
-  message.clear();
-  for (const grpc::Slice& slice : slices_) message.append(wire::View(slice));
+  wire::Join(slices_, message);
   return true;
 }
 
@@ -187,7 +185,7 @@ bool CallLink::Ask(const v1::RunRequest& request, v1::RunResponse& response) {
 }
 
 absl::Status CallLink::NegotiateSameHost(const Settings& settings) {
-  if (std::ranges::count(welcome_.features(), v1::FEATURE_SHARED_MEMORY) == 0) {
+  if (!wire::HasFeature(welcome_, v1::FEATURE_SHARED_MEMORY)) {
     return absl::UnavailableError("the server offers no shared memory");
   }
   absl::StatusOr<std::unique_ptr<SameHost>> same_host =

@@ -1,6 +1,7 @@
 #include "client-cpp/chunk_link.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 #include <utility>
 
@@ -9,6 +10,16 @@
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
+namespace {
+
+// Otherwise gRPC's buffers are given back to the kernel and faulted in again for each chunk. Once
+// glibc has freed a block, it keeps twice as much, and unlike mallopt this overrides no setting.
+void KeepFreedPages() {
+  void* volatile block = std::malloc(wire::kChunkWindow * wire::kChunkBytes);
+  std::free(block);
+}
+
+}  // namespace
 
 ChunkLink::ChunkLink(wire::Endpoint server, CallLink& calls, Crew& crew)
     : server_(std::move(server)),
@@ -53,6 +64,7 @@ uint64_t ChunkLink::ChunkBytesFor(uint64_t size) const {
 
 void ChunkLink::Widen(uint64_t size) {
   const std::scoped_lock lock(opening_);
+  if (open_pipes_ == 1 && PipesFor(size) > 1) KeepFreedPages();
   while (open_pipes_ < PipesFor(size)) Open();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "proto/wire/features.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
@@ -48,8 +49,8 @@ void ResumingStream::Begin(const v1::Welcome& welcome,
   welcome_ = welcome;
   on_draining_ = std::move(on_draining);
   received_ = 0;
-  resumable_ = std::ranges::count(welcome.features(), v1::FEATURE_RESUMPTION) != 0 &&
-               welcome.limits().heartbeat_ms() != 0;
+  resumable_ =
+      wire::HasFeature(welcome, v1::FEATURE_RESUMPTION) && welcome.limits().heartbeat_ms() != 0;
   AllowSilence();
 }
 

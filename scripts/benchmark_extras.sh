@@ -94,9 +94,10 @@ core_shares() {
                          { used[$1] = $2; at[$1] = $3 }' <<<"$before"$'\n'"$after" | LC_ALL=C sort -k2,2n)
 }
 
-# The main players idle together, and each is charged with all that the gateway uses.
+# The main players idle together, for as long as a heartbeat takes to come round. The gateway's time
+# is divided among those on gRPC alone, which have most of its streams, and the others pay the same.
 measure_idle() {
-  local column workers idlers="$SERVER_PID" parts
+  local column workers idlers="$SERVER_PID" parts payers=0
   local -A worker_of=()
   settle
   workers="$(grep -ls "^PPid:[[:space:]]*$SERVER_PID\$" /proc/[0-9]*/status | cut -d/ -f3)" || true
@@ -105,13 +106,15 @@ measure_idle() {
     # A session's worker is the one that is busy when its client is.
     core_shares "$workers" together idle queued "$TURN" "$column" || continue
     worker_of[$column]="$BUSIEST" idlers+=" $BUSIEST ${PID[$column]}"
+    [[ "$column" != */grpc ]] || payers=$((payers + 1))
   done
   [ ${#worker_of[@]} -gt 0 ] || return 0
+  ((payers > 0)) || payers=${#worker_of[@]}
   sleep "$(calculate "5 * $TURN")"
-  core_shares "$idlers" sleep "$(calculate "20 * $TURN")"
+  core_shares "$idlers" sleep "$(calculate "5 * $TURN / 0.075")"
   [ ${#SHARE[@]} = "$(wc -w <<<"$idlers")" ] || fail "A process ended unasked."
   for column in "${!worker_of[@]}"; do
-    parts="${SHARE[${PID[$column]}]} + ${SHARE[$SERVER_PID]} + ${SHARE[${worker_of[$column]}]}"
+    parts="${SHARE[${PID[$column]}]} + ${SHARE[$SERVER_PID]} / $payers + ${SHARE[${worker_of[$column]}]}"
     echo "detail idle $column client + gateway + worker: $parts" >>"$RESULTS"
     record "$column" idle "$(calculate "$parts")"
   done

@@ -94,6 +94,14 @@ std::string_view Advice(const Endpoint& endpoint, const std::string& message) {
              : "it hung up, as it does unless its --tls_client_ca accepts GPUWIRE_TLS_CERT";
 }
 
+// Whether a gRPC status code is a server's considered no.
+bool IsRefusal(int code) {
+  using enum absl::StatusCode;
+  constexpr absl::StatusCode kRefusals[] = {kFailedPrecondition, kUnauthenticated,
+                                            kPermissionDenied, kResourceExhausted, kNotFound};
+  return std::ranges::count(kRefusals, static_cast<absl::StatusCode>(code)) != 0;
+}
+
 }  // namespace
 
 absl::StatusOr<Endpoint> ResolveEndpoint(const EndpointOptions& options) {
@@ -121,13 +129,6 @@ absl::StatusOr<Endpoint> ResolveEndpoint(const EndpointOptions& options) {
 Endpoint Refreshed(const Endpoint& endpoint) {
   Endpoint fresh = endpoint;
   return ReadFiles(fresh).ok() ? fresh : endpoint;
-}
-
-bool IsRefusal(int code) {
-  using enum absl::StatusCode;
-  constexpr absl::StatusCode kRefusals[] = {kFailedPrecondition, kUnauthenticated,
-                                            kPermissionDenied, kResourceExhausted, kNotFound};
-  return std::ranges::count(kRefusals, static_cast<absl::StatusCode>(code)) != 0;
 }
 
 absl::Status ExplainFailure(const Endpoint& endpoint, const absl::Status& status) {

@@ -40,9 +40,6 @@ absl::StatusOr<Endpoint> ResolveEndpoint(const EndpointOptions& options);
 // With what its files hold now, if that is usable: certificates expire while a session lasts.
 Endpoint Refreshed(const Endpoint& endpoint);
 
-// Whether a gRPC status code is a server's considered no.
-bool IsRefusal(int code);
-
 // Turns the status of a first RPC into a sentence that says what to change.
 absl::Status ExplainFailure(const Endpoint& endpoint, const absl::Status& status);
 

@@ -22,12 +22,18 @@ grpc::ByteBuffer ToBuffer(std::string bytes) {
   return {&slice, 1};
 }
 
-void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes) {
+void Join(const std::vector<grpc::Slice>& slices, std::string& bytes) {
+  size_t size = 0;
+  for (const grpc::Slice& slice : slices) size += slice.size();
   bytes.clear();
-  std::vector<grpc::Slice> slices;
-  if (!buffer.Dump(&slices).ok()) return;  // It holds no message.
-  bytes.reserve(buffer.Length());
+  bytes.reserve(size);
   for (const grpc::Slice& slice : slices) bytes.append(View(slice));
+}
+
+void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes) {
+  std::vector<grpc::Slice> slices;
+  if (!buffer.Dump(&slices).ok()) slices.clear();  // It holds no message.
+  Join(slices, bytes);
 }
 
 std::string ToString(const grpc::ByteBuffer& buffer) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "grpcpp/channel.h"
@@ -23,6 +24,7 @@ inline std::string_view View(const grpc::Slice& slice) {
 }
 grpc::Slice ToSlice(std::string bytes);
 grpc::ByteBuffer ToBuffer(std::string bytes);
+void Join(const std::vector<grpc::Slice>& slices, std::string& bytes);
 void CopyBuffer(const grpc::ByteBuffer& buffer, std::string& bytes);
 std::string ToString(const grpc::ByteBuffer& buffer);
 

@@ -15,6 +15,8 @@ namespace gpuwire::wire {
 namespace {
 
 constexpr std::chrono::nanoseconds kGiveUpPeriod = std::chrono::milliseconds(250);
+// Each waking costs an idle session. Only a peer that spoils the header can make one get lost.
+constexpr timespec kLongestSleep = {.tv_sec = 10, .tv_nsec = 0};
 
 // How a side that sleeps wants to be woken.
 constexpr uint32_t kFutex = 1;
@@ -54,11 +56,13 @@ bool Ring::Write(std::span<const std::string_view> parts, GiveUp give_up) {
   return true;
 }
 
-bool Ring::Read(absl::FunctionRef<char*(size_t)> allocate, GiveUp give_up) {
+bool Ring::Read(absl::FunctionRef<char*(size_t)> allocate, GiveUp give_up, Expected expected) {
   std::unique_lock lock(mutex_, std::defer_lock);
   uint64_t available = 0;
   const auto has_message = [&] { return (available = header_.written.load() - position_) != 0; };
-  if (!Lock(lock, give_up) || !Await(header_.reader_asleep, has_message, give_up)) return false;
+  if (!Lock(lock, give_up) || !Await(header_.reader_asleep, has_message, give_up, expected)) {
+    return false;
+  }
   uint64_t size = 0;
   Take(reinterpret_cast<char*>(&size), sizeof(size));
   if (available > capacity_ || available < sizeof(size) || size > available - sizeof(size)) {
@@ -72,11 +76,12 @@ bool Ring::Read(absl::FunctionRef<char*(size_t)> allocate, GiveUp give_up) {
   return true;
 }
 
-bool Ring::Read(std::string& message) {
-  return Read([&](size_t size) {
+bool Ring::Read(std::string& message, Expected expected) {
+  const auto allocate = [&](size_t size) {
     message.resize(size);
     return message.data();
-  });
+  };
+  return Read(allocate, {}, expected);
 }
 
 bool Ring::HasMessage() const { return header_.written.load() != header_.read.load(); }
@@ -90,6 +95,7 @@ void Ring::Close() {
   closed_ = true;
   Wake(header_.reader_asleep);
   Wake(header_.writer_asleep);
+  Rouse();  // Whatever the other side has made of those two words.
 }
 
 void Ring::Wake(std::atomic<uint32_t>& asleep) const {
@@ -103,18 +109,20 @@ void Ring::Wake(std::atomic<uint32_t>& asleep) const {
 
 bool Ring::Lock(std::unique_lock<std::timed_mutex>& lock, GiveUp give_up) {
   while (!lock.try_lock() && !lock.try_lock_for(kGiveUpPeriod)) {
-    if (give_up()) return false;
+    if (give_up && (*give_up)()) return false;
   }
   return true;
 }
 
-bool Ring::Await(std::atomic<uint32_t>& asleep, absl::FunctionRef<bool()> ready, GiveUp give_up) {
+bool Ring::Await(std::atomic<uint32_t>& asleep, absl::FunctionRef<bool()> ready, GiveUp give_up,
+                 Expected expected) {
   if (PollBriefly(ready)) return true;
-  const timespec period = {.tv_sec = 0, .tv_nsec = kGiveUpPeriod.count()};
+  const timespec period = give_up ? timespec{0, kGiveUpPeriod.count()} : kLongestSleep;
   while (true) {
+    if (expected) PollBriefly([&] { return ready() || closed_ || !(*expected)(); }, kReplyPoll);
     asleep.store(kFutex);
     const bool is_ready = ready();
-    if (is_ready || closed_ || give_up()) {
+    if (is_ready || closed_ || (give_up && (*give_up)())) {
       asleep.store(0);
       return is_ready;
     }

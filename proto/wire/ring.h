@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,8 +22,9 @@ namespace gpuwire::wire {
 class Ring {
  public:
   // Asked a few times a second during a wait. True abandons the wait.
-  using GiveUp = absl::FunctionRef<bool()>;
-  static bool Never() { return false; }
+  using GiveUp = std::optional<absl::FunctionRef<bool()>>;
+  // While it is true, a reader polls for up to kReplyPoll before it sleeps, also after Rouse.
+  using Expected = std::optional<absl::FunctionRef<bool()>>;
 
   static constexpr size_t kHeaderBytes = 4096;
 
@@ -34,15 +36,15 @@ class Ring {
 
   // Sends the parts as one message, waiting for room. False if the ring is closed, the wait was
   // abandoned, or the message could never fit.
-  bool Write(std::span<const std::string_view> parts, GiveUp give_up = Never);
-  bool Write(std::string_view message, GiveUp give_up = Never) {
+  bool Write(std::span<const std::string_view> parts, GiveUp give_up = {});
+  bool Write(std::string_view message, GiveUp give_up = {}) {
     return Write({&message, 1}, give_up);
   }
 
   // Waits for a message, and copies it to where `allocate(size)` says. False if the ring is closed
   // and empty, or the wait was abandoned.
-  bool Read(absl::FunctionRef<char*(size_t)> allocate, GiveUp give_up = Never);
-  bool Read(std::string& message);
+  bool Read(absl::FunctionRef<char*(size_t)> allocate, GiveUp give_up = {}, Expected expected = {});
+  bool Read(std::string& message, Expected expected = {});
 
   // Whether the reader would find a message. Any thread may ask, while another reads.
   bool HasMessage() const;
@@ -59,7 +61,8 @@ class Ring {
   struct Header;
 
   bool Lock(std::unique_lock<std::timed_mutex>& lock, GiveUp give_up);
-  bool Await(std::atomic<uint32_t>& asleep, absl::FunctionRef<bool()> ready, GiveUp give_up);
+  bool Await(std::atomic<uint32_t>& asleep, absl::FunctionRef<bool()> ready, GiveUp give_up,
+             Expected expected = {});
   void Wake(std::atomic<uint32_t>& asleep) const;
   void Put(std::string_view bytes);
   void Take(char* bytes, size_t size);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <random>
 #include <string>
 #include <thread>
@@ -58,6 +59,17 @@ TEST_F(RingTest, ClosingEndsAWaitButKeepsWhatHasArrived) {
   EXPECT_TRUE(reader_.Read(message));
   EXPECT_EQ(message, "last");
   EXPECT_FALSE(reader_.Read(message));
+}
+
+TEST_F(RingTest, ASleeperThatIsRousedAsksAgainWhetherAMessageIsExpected) {
+  std::atomic<int> asked = 0;
+  const std::jthread producer([&] {
+    while (asked < 3) reader_.Rouse();
+    EXPECT_TRUE(writer_.Write("late"));
+  });
+  std::string message;
+  EXPECT_TRUE(reader_.Read(message, [&] { return ++asked < 0; }));
+  EXPECT_EQ(message, "late");
 }
 
 TEST_F(RingTest, ALengthThatLiesIsNotFollowed) {

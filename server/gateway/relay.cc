@@ -37,7 +37,7 @@ void Relay::Carry(grpc::ServerContext& context, ServerStream& stream, const v1::
   if (*pump != 0) pumping = std::jthread(&Relay::Pump, this, *pump);
   if (resumption_) telling = std::jthread([&] { SendReceipts(*carrier); });
   ReadFrom(*carrier);
-  if (resumption_ && route_.worker().stopped()) carrier->Cancel(Ending());
+  if (resumption_ && route_->worker().stopped()) carrier->Cancel(Ending());
   {
     const Lock lock(mutex_);
     carrier->Retire();
@@ -45,8 +45,8 @@ void Relay::Carry(grpc::ServerContext& context, ServerStream& stream, const v1::
   }
   if (resumption_) {
     AwaitSuccessor(*carrier);
-  } else if (route_.kind() == Route::Kind::kCalls || context.IsCancelled()) {
-    route_.worker().Stop(absl::OkStatus());
+  } else if (route_->IsVital() || context.IsCancelled()) {
+    route_->worker().Stop(absl::OkStatus());
   }
   const std::scoped_lock last_write(carrier->writing);
 }
@@ -59,8 +59,8 @@ void Relay::Drain(absl::Time deadline) {
 }
 
 absl::Status Relay::Ending() const {
-  if (!route_.worker().stopped()) return Superseded();
-  absl::Status reason = route_.worker().Wait();
+  if (!route_->worker().stopped()) return Superseded();
+  absl::Status reason = route_->worker().Wait();
   if (reason.ok()) reason = absl::UnavailableError("the session has ended");
   // To a client that can resume, UNAVAILABLE is a broken connection.
   return resumption_ && absl::IsUnavailable(reason) ? absl::AbortedError(reason.message()) : reason;
@@ -79,7 +79,7 @@ std::optional<uint64_t> Relay::Attach(const std::shared_ptr<Carrier>& carrier,
   lock.lock();
   if (first.attempt() != attempt_ || ended_) return std::nullopt;
   if (first.received() < sent_.first()) {
-    route_.worker().Stop(ProtocolError("a receipt covers less than the one before"));
+    route_->worker().Stop(ProtocolError("a receipt covers less than the one before"));
     return std::nullopt;
   }
   if (!Confirm(first.received())) return std::nullopt;
@@ -93,20 +93,20 @@ std::optional<uint64_t> Relay::Attach(const std::shared_ptr<Carrier>& carrier,
 }
 
 void Relay::ReadFrom(Carrier& carrier) {
-  const wire::Heeding heeding(route_.expectation());
+  const wire::Heeding heeding(route_->expectation());
   grpc::ByteBuffer buffer;
   std::vector<grpc::Slice> slices;
   while (carrier.Read(buffer) && buffer.Dump(&slices).ok()) {
     if (resumption_ && !slices.empty() && wire::IsReceipt(wire::View(slices[0]))) {
       const std::optional<v1::Receipt> receipt = wire::DecodeReceipt(wire::ToString(buffer));
-      if (!receipt) return route_.worker().Stop(ProtocolError("a receipt is malformed"));
+      if (!receipt) return route_->worker().Stop(ProtocolError("a receipt is malformed"));
       const Lock lock(mutex_);
       is_last_ |= receipt->last();
       if (!Confirm(receipt->received())) return;
       continue;
     }
     const std::scoped_lock forwarding(forwarding_);
-    if (carrier_.get() != &carrier || !route_.Send(slices, [&] { return carrier.broken(); }))
+    if (carrier_.get() != &carrier || !route_->Send(slices, [&] { return carrier.broken(); }))
       return;
     const Lock lock(mutex_);
     ++received_;
@@ -120,7 +120,7 @@ bool Relay::Confirm(uint64_t received) {
   const bool was_full = sent_cost_ >= kMostKept;
   const auto drop = [&](const grpc::Slice& slice) { sent_cost_ -= wire::CostOf(slice.size()); };
   if (!sent_.Confirm(received, drop)) {
-    route_.worker().Stop(ProtocolError("a receipt covers messages that were never sent"));
+    route_->worker().Stop(ProtocolError("a receipt covers messages that were never sent"));
     return false;
   }
   if (was_full) changed_.notify_all();
@@ -128,7 +128,7 @@ bool Relay::Confirm(uint64_t received) {
 }
 
 void Relay::AwaitSuccessor(const Carrier& carrier) {
-  WorkerProcess& worker = route_.worker();
+  WorkerProcess& worker = route_->worker();
   const auto deadline = Carrier::Clock::now() + resumption_->grace;
   Lock lock(mutex_);
   while (carrier_.get() == &carrier && !worker.stopped()) {
@@ -144,8 +144,8 @@ void Relay::AwaitSuccessor(const Carrier& carrier) {
 
 // Takes the worker's messages, until the worker has gone or another pump has taken over.
 void Relay::Pump(uint64_t number) {
-  const wire::Heeding heeding(route_.expectation());
-  WorkerProcess& worker = route_.worker();
+  const wire::Heeding heeding(route_->expectation());
+  WorkerProcess& worker = route_->worker();
   Lock lock(mutex_);
   const Carrier* const only = resumption_ ? nullptr : carrier_.get();
   const auto is_done = [&] { return only != nullptr && only->over(); };
@@ -153,7 +153,8 @@ void Relay::Pump(uint64_t number) {
     while (sent_cost_ >= kMostKept && !worker.stopped())
       changed_.wait_for(lock, kWorkerCheckPeriod);
     lock.unlock();
-    std::optional<grpc::Slice> message = route_.Receive(is_done);
+    std::optional<grpc::Slice> message =
+        route_->Receive(only != nullptr ? wire::Ring::GiveUp(is_done) : std::nullopt);
     if (!message && is_done()) return;
     if (!message) {
       worker.Stop(absl::UnavailableError("the session's worker corrupted its shared memory"));
@@ -186,7 +187,7 @@ void Relay::Flush(Carrier& carrier) {
     const grpc::ByteBuffer buffer(&sent_[carrier.next++], 1);
     lock.unlock();
     if (carrier.Write(buffer)) continue;
-    if (!resumption_) route_.worker().Stop(absl::OkStatus());  // The message is lost.
+    if (!resumption_) route_->worker().Stop(absl::OkStatus());  // The message is lost.
     return;
   }
 }

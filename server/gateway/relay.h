@@ -26,8 +26,8 @@ class Relay {
   };
 
   // Without `resumption` there are no receipts, and a stream that breaks stops the worker.
-  Relay(std::shared_ptr<Session> session, Route::Kind kind, std::optional<Resumption> resumption)
-      : route_(std::move(session), kind), resumption_(resumption) {}
+  Relay(std::unique_ptr<Route> route, std::optional<Resumption> resumption)
+      : route_(std::move(route)), resumption_(resumption) {}
 
   // Takes the place of the stream before, from where the client's `first` receipt says.
   // When it returns, the worker has been stopped, another stream has taken over, or the client has
@@ -53,7 +53,7 @@ class Relay {
   void SendReceipts(Carrier& carrier);
   bool SendReceipt(Carrier& carrier, bool heartbeat);
 
-  Route route_;
+  const std::unique_ptr<Route> route_;
   const std::optional<Resumption> resumption_;
   std::mutex forwarding_;  // Held while a message goes to the worker and is counted.
 

@@ -3,14 +3,13 @@
 #ifndef GPUWIRE_SERVER_GATEWAY_ROUTE_H_
 #define GPUWIRE_SERVER_GATEWAY_ROUTE_H_
 
-#include <atomic>
-#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "proto/wire/grpc_tuning.h"
 #include "server/gateway/sessions.h"
@@ -20,12 +19,14 @@ namespace gpuwire::gateway {
 // One thread may send while another receives.
 class Route {
  public:
-  enum class Kind : uint8_t { kCalls, kChunks };
+  static std::unique_ptr<Route> ForCalls(std::shared_ptr<Session> session);
+  static std::unique_ptr<Route> ForChunks(std::shared_ptr<Session> session);
 
-  Route(std::shared_ptr<Session> session, Kind kind) : session_(std::move(session)), kind_(kind) {}
+  virtual ~Route() = default;
 
   WorkerProcess& worker() const { return *session_->worker; }
-  Kind kind() const { return kind_; }
+  // Whether the session ends with the stream, even if that ends in good order.
+  virtual bool IsVital() const = 0;
   // Of a message in either direction.
   const wire::Expectation& expectation() const { return expectation_; }
 
@@ -33,15 +34,20 @@ class Route {
   bool Send(const std::vector<grpc::Slice>& message, wire::Ring::GiveUp give_up);
 
   // A chunk keeps its slot for as long as the slice or a copy of it lives.
-  std::optional<grpc::Slice> Receive(wire::Ring::GiveUp give_up);
+  virtual std::optional<grpc::Slice> Receive(wire::Ring::GiveUp give_up) = 0;
 
- private:
-  void Expect(int more_replies);
+ protected:
+  Route(std::shared_ptr<Session> session, size_t largest_message)
+      : session_(std::move(session)), largest_message_(largest_message) {}
+
+  virtual bool Forward(std::span<const std::string_view> parts, size_t size,
+                       wire::Ring::GiveUp give_up) = 0;
 
   const std::shared_ptr<Session> session_;
-  const Kind kind_;
   wire::Expectation expectation_;
-  std::atomic<int> replies_owed_ = 0;  // An estimate that is never too high.
+
+ private:
+  const size_t largest_message_;
 };
 
 }  // namespace gpuwire::gateway

@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "gpuwire/v1/session.pb.h"
+#include "proto/wire/features.h"
 #include "proto/wire/grpc_bytes.h"
 #include "proto/wire/protocol.h"
 #include "server/gateway/relay.h"
@@ -26,7 +27,7 @@ absl::StatusOr<uint32_t> AgreeOnVersion(const v1::Hello& hello) {
 
 bool CanResume(const v1::Hello& hello, const Options& options) {
   return options.grace_period > absl::ZeroDuration() &&
-         std::ranges::count(hello.features(), v1::FEATURE_RESUMPTION) != 0;
+         wire::HasFeature(hello, v1::FEATURE_RESUMPTION);
 }
 
 absl::Status CannotResume() {
@@ -41,8 +42,7 @@ std::string WelcomeMessage(uint32_t version, const v1::Hello& hello, const Sessi
   welcome.set_token(session.token);
   welcome.set_session(session.number);
   welcome.set_backend(options.backend);
-  if (!options.shm_dir.empty() &&
-      std::ranges::count(hello.features(), v1::FEATURE_SHARED_MEMORY) != 0) {
+  if (!options.shm_dir.empty() && wire::HasFeature(hello, v1::FEATURE_SHARED_MEMORY)) {
     welcome.add_features(v1::FEATURE_SHARED_MEMORY);
   }
   v1::Limits& limits = *welcome.mutable_limits();
@@ -88,7 +88,7 @@ absl::Status Streams::Run(Context& context, ServerStream& stream) {
     session.worker->Stop(absl::OkStatus());
   }
   if (relay != nullptr) return CarryCalls(session, *relay, context, stream, {});
-  Relay(*opened, Route::Kind::kCalls, std::nullopt).Carry(context, stream, {});
+  Relay(Route::ForCalls(*opened), std::nullopt).Carry(context, stream, {});
   return sessions_.Close(session, absl::OkStatus());
 }
 
@@ -123,7 +123,7 @@ absl::Status Streams::Transfer(Context& context, ServerStream& stream) {
   Session& session = **found;
   const std::string number = MetadataOf(context, wire::kStripeKey);
   if (number.empty()) {
-    Relay(*found, Route::Kind::kChunks, std::nullopt).Carry(context, stream, {});
+    Relay(Route::ForChunks(*found), std::nullopt).Carry(context, stream, {});
     return session.worker->stopped() ? session.worker->Wait() : absl::OkStatus();
   }
   int stripe = 0;
@@ -174,7 +174,7 @@ std::shared_ptr<Relay> Streams::RelayOf(const std::shared_ptr<Session>& session,
 std::shared_ptr<Relay> Streams::AddRelay(const std::shared_ptr<Session>& session, int stripe) {
   const Options& options = sessions_.options();
   return relays_[{session->number, stripe}] = std::make_shared<Relay>(
-             session, stripe == 0 ? Route::Kind::kCalls : Route::Kind::kChunks,
+             stripe == 0 ? Route::ForCalls(session) : Route::ForChunks(session),
              Relay::Resumption{absl::ToChronoNanoseconds(options.grace_period),
                                absl::ToChronoNanoseconds(options.heartbeat)});
 }

@@ -18,7 +18,7 @@ TypedCalls::~TypedCalls() {
 }
 
 absl::StatusOr<std::string> TypedCalls::Call(uint32_t operation, std::string request,
-                                             wire::Ring::GiveUp cancelled) {
+                                             absl::FunctionRef<bool()> cancelled) {
   v1::RunRequest batch;
   v1::Call& call = *batch.add_calls();
   call.set_operation(operation);

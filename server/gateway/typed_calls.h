@@ -29,7 +29,7 @@ class TypedCalls {
   // Gives the operation's response message, status included. Fails if the session is lost, or once
   // `cancelled` says so; the call then runs all the same.
   absl::StatusOr<std::string> Call(uint32_t operation, std::string request,
-                                   wire::Ring::GiveUp cancelled);
+                                   absl::FunctionRef<bool()> cancelled);
 
   // Whether it has had no call for `timeout`.
   bool Expired(absl::Duration timeout);
