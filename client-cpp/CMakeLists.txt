@@ -30,8 +30,10 @@ function(gpuwire_drop_in library name version prefix)
 
   set(target gpuwire_compat_${library})
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
-  file(CONFIGURE OUTPUT ${script}
-       CONTENT "lib${name}.so.${version} { global: ${prefix}*; local: *; };\n")
+  if(NOT library STREQUAL driver) # NVIDIA's driver has no symbol versions.
+    set(node lib${name}.so.${version})
+  endif()
+  file(CONFIGURE OUTPUT ${script} CONTENT "${node} { global: ${prefix}*; local: *; };\n")
   add_library(${target} SHARED $<TARGET_OBJECTS:gpuwire_functions_${library}>)
   target_link_libraries(${target} PRIVATE gpuwire_client)
   target_link_options(${target} PRIVATE -Wl,-z,defs,--version-script=${script})
@@ -42,5 +44,7 @@ endfunction()
 gpuwire_drop_in(runtime cudart 13 cuda client_runtime_unsupported.cc)
 gpuwire_drop_in(blas cublas 13 cublas client_blas_legacy.cc)
 gpuwire_drop_in(dnn cudnn 9 cudnn)
+gpuwire_drop_in(driver cuda 1 cu client_driver_unsupported.cc)
+gpuwire_drop_in(nvrtc nvrtc 13 nvrtc)
 
 gpuwire_unit_test(reserved_pages_test SOURCES reserved_pages.cc reserved_pages_test.cc)

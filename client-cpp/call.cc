@@ -31,7 +31,7 @@ class OneCall {
 
   Outcome Run() {
     std::unique_lock lock(mirror_.mutex);
-    Outcome outcome = request_.Describe(mirror_, thread_.device);
+    Outcome outcome = request_.Describe(mirror_, thread_.device, call_.context());
     if (!outcome.ok()) return outcome;
     if (!extras_.callback && mirror_.regions.empty() && connection_.stops().empty()) {
       return Send(std::move(lock));

@@ -48,6 +48,9 @@ struct Caller {
   Connection& connection;
   uint64_t thread;
   ThreadState::InSession& state;
+  // The program has called the driver, which takes no context by itself, whatever operations serve
+  // it.
+  bool for_driver = false;
 };
 
 }  // namespace gpuwire::client

@@ -10,7 +10,7 @@ namespace gpuwire::client {
 
 // Runs `body` in the calling thread's session, which it connects, and keeps the thread's last
 // error. `name` is the function that the program called. Gives the status.
-int InSession(const char* name, const wire::LibrarySpec& library,
+int InSession(const char* name, const wire::LibrarySpec& serving,
               absl::FunctionRef<Outcome(const Caller&)> body);
 
 inline int InRuntime(const char* name, absl::FunctionRef<Outcome(const Caller&)> body) {

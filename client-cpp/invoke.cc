@@ -26,12 +26,15 @@ const char* KeepForGood(std::string_view text) {
   return texts.emplace(text).first->c_str();
 }
 
+// The library that the program has called, where the runtime's code may serve the driver.
+const wire::LibrarySpec& Called(const char* name, const wire::LibrarySpec& serving) {
+  return wire::IsDriverFunction(name) ? wire::kDriverLibrary : serving;
+}
+
 void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* name,
             const Outcome& outcome) {
-  if (&library == &wire::kRuntimeLibrary) {
-    if (outcome.status == cudaErrorNotReady) return;
-    thread.last_error = outcome.status;
-  }
+  if (wire::HasCudaStatuses(library) && outcome.status == cudaErrorNotReady) return;
+  if (&library == &wire::kRuntimeLibrary) thread.last_error = outcome.status;
   if (&library == &wire::kDnnLibrary) {
     SetLastDnnError(outcome.detail.empty() ? library.status_name(outcome.status) : outcome.detail);
   }
@@ -44,21 +47,23 @@ void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* n
 
 }  // namespace
 
-int InSession(const char* name, const wire::LibrarySpec& library,
+int InSession(const char* name, const wire::LibrarySpec& serving,
               absl::FunctionRef<Outcome(const Caller&)> body) {
+  const wire::LibrarySpec& library = Called(name, serving);
   ThreadState& thread = ThreadState::Current();
   SessionCore& session = thread.session();
   Outcome outcome;
   if (thread.runs_callbacks) {
-    outcome = {&library == &wire::kRuntimeLibrary ? cudaErrorNotPermitted
-                                                  : library.Status(wire::Failure::kExecutionFailed),
+    outcome = {wire::HasCudaStatuses(library) ? cudaErrorNotPermitted
+                                              : library.Status(wire::Failure::kExecutionFailed),
                "a stream's callback may make no CUDA call"};
   } else if (const auto connection = session.Connect(); !connection.ok()) {
     outcome = {.status = library.Status(wire::Failure::kNoServer),
                .detail = std::string(connection.status().message()),
                .logged = true};
   } else {
-    const Caller caller = {**connection, thread.id, thread.In(session)};
+    const Caller caller = {**connection, thread.id, thread.In(session),
+                           &library == &wire::kDriverLibrary};
     const auto call = [&] { return body(caller); };
     outcome = &library == &wire::kBlasLibrary  ? WithBlasLog(caller, call)
               : &library == &wire::kDnnLibrary ? WithDnnLog(name, caller, call)
@@ -87,7 +92,7 @@ Result InvokeSlots(size_t index, const uint64_t* arguments, const char* name) {
 }
 
 int RefuseRuntimeCall(const char* name, int status, const std::string& detail) {
-  Report(ThreadState::Current(), wire::kRuntimeLibrary, name, {status, detail});
+  Report(ThreadState::Current(), Called(name, wire::kRuntimeLibrary), name, {status, detail});
   return status;
 }
 

@@ -20,7 +20,8 @@ struct Result {
 
 // Runs wire::Functions()[function] in the calling thread's session, and keeps the thread's last
 // error. `arguments` are its C arguments as slots. `name` is the function that the program called,
-// if that was another.
+// if that was another. A driver function may run the runtime's operations and helpers under its own
+// name, and then leaves the last error alone.
 Result InvokeSlots(size_t function, const uint64_t* arguments, const char* name);
 
 template <typename... Arguments>
@@ -34,7 +35,7 @@ Result Invoke(size_t function, Arguments... arguments) {
   return InvokeAs(nullptr, function, arguments...);
 }
 
-// For hand-written functions of the runtime.
+// For hand-written functions of the runtime and the driver.
 int RefuseRuntimeCall(const char* name, int status, const std::string& detail);
 int& LastRuntimeError();
 

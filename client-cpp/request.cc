@@ -20,11 +20,12 @@ Request::Request(const wire::FunctionSpec& function, const uint64_t* arguments)
   for (const wire::FixedField fixed : function.fixed) slots_[fixed.field] = fixed.value;
 }
 
-Outcome Request::Describe(Connection::Mirror& mirror, int device) {
+Outcome Request::Describe(Connection::Mirror& mirror, int device, uint64_t context) {
   mirror_ = &mirror;
 
   AddToShape(operation_.id);
   AddToShape(device);
+  AddToShape(context);
   for (size_t i = 0; i < operation_.fields.size(); ++i) {
     const FieldSpec& field = operation_.fields[i];
     if (field.role == Role::kNumber) {

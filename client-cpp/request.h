@@ -31,7 +31,7 @@ class Request final : public wire::RuleInputs {
   Request(const wire::FunctionSpec& function, const uint64_t* arguments);
 
   // Reads the arguments and works out the shape. It refuses what cannot be sent.
-  Outcome Describe(Connection::Mirror& mirror, int device);
+  Outcome Describe(Connection::Mirror& mirror, int device, uint64_t context);
 
   const wire::FunctionSpec& function() const { return function_; }
   const wire::OperationSpec& operation() const { return operation_; }

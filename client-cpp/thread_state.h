@@ -7,6 +7,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "client-cpp/session_core.h"
 
@@ -15,14 +16,21 @@ namespace gpuwire::client {
 // Used by its own thread only. When that ends, it tells each session that it has called.
 class ThreadState {
  public:
+  struct Context {
+    uint64_t id;
+    int device;
+  };
+
   struct InSession {
     uint64_t session_id;
     std::weak_ptr<SessionCore> session;
-    int device = 0;
+    int device = 0;           // The current context's, or without one `chosen_device`.
     uint64_t connection = 0;  // The one that the next belongs to.
     uint64_t failures_seen = 0;
     // The last connection that it has reset or made something on, or else its first.
     uint64_t home = 0;
+    int chosen_device = 0;               // By cudaSetDevice.
+    std::vector<Context> contexts = {};  // The driver's stack. The last is current.
   };
 
   // Usable at any time, in static and thread-local destructors too.

@@ -1,7 +1,8 @@
 # What `cmake --install` puts in place. `./dev dist` adds the jar and the third-party libraries.
 include(CMakePackageConfigHelpers)
 
-set(compat gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn)
+set(compat gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn
+           gpuwire_compat_driver gpuwire_compat_nvrtc)
 set_target_properties(${compat} PROPERTIES INSTALL_RPATH $ORIGIN/..)
 install(TARGETS gpuwired gpuwire DESTINATION bin)
 install(TARGETS gpuwire-worker DESTINATION libexec)

@@ -16,6 +16,9 @@ list_enumerators(${CUDA_RUNTIME_INCLUDE_DIR}/driver_types.h "cudaSuccess|cudaErr
                  runtime_statuses.inc)
 list_enumerators(${CUBLAS_INCLUDE_DIR}/cublas_api.h "CUBLAS_STATUS_[A-Z_]+" blas_statuses.inc)
 list_enumerators(${CUDNN_INCLUDE_DIR}/cudnn_graph.h "CUDNN_STATUS_[A-Z_]+" dnn_statuses.inc)
+list_enumerators(${CUDA_RUNTIME_INCLUDE_DIR}/cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+"
+                 driver_statuses.inc)
+list_enumerators(${NVRTC_INCLUDE_DIR}/nvrtc.h "NVRTC_SUCCESS|NVRTC_ERROR_[A-Z_]+" nvrtc_statuses.inc)
 
 add_library(gpuwire_status_names STATIC status_names.cc)
 target_include_directories(gpuwire_status_names PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

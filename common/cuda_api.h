@@ -12,8 +12,11 @@
 #ifndef CUBLAS_H_
 #include <cublas_v2.h>  // IWYU pragma: export
 #endif
+#include <cuda.h>              // IWYU pragma: export
+#include <cudaProfiler.h>      // IWYU pragma: export
 #include <cuda_runtime_api.h>  // IWYU pragma: export
 #include <cudnn.h>             // IWYU pragma: export
+#include <nvrtc.h>             // IWYU pragma: export
 
 // Their header is in a package of its own.
 extern "C" {

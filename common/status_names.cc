@@ -79,6 +79,22 @@ const Names& DnnNames() {
   return names;
 }
 
+const Names& DriverNames() {
+  static const Names& names = *new Names("CUDA_ERROR_", nullptr,
+                                         {
+#include "driver_statuses.inc"
+                                         });
+  return names;
+}
+
+const Names& NvrtcNames() {
+  static const Names& names = *new Names("NVRTC_ERROR_", "NVRTC_ERROR unknown",
+                                         {
+#include "nvrtc_statuses.inc"
+                                         });
+  return names;
+}
+
 #undef X
 
 }  // namespace
@@ -86,6 +102,12 @@ const Names& DnnNames() {
 const char* RuntimeStatusName(int status) { return RuntimeNames().Name(status); }
 const char* BlasStatusName(int status) { return BlasNames().Name(status); }
 const char* DnnStatusName(int status) { return DnnNames().Name(status); }
+const char* DriverStatusName(int status) {
+  const char* name = DriverNames().Name(status);
+  return name != nullptr ? name : RuntimeStatusName(status);
+}
+const char* NvrtcStatusName(int status) { return NvrtcNames().Name(status); }
+const char* DriverStatusText(int status) { return DriverNames().Text(status); }
 const char* RuntimeStatusText(int status) { return RuntimeNames().Text(status); }
 const char* BlasStatusText(int status) { return BlasNames().Text(status); }
 

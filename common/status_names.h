@@ -11,10 +11,14 @@ namespace gpuwire {
 const char* RuntimeStatusName(int status);
 const char* BlasStatusName(int status);
 const char* DnnStatusName(int status);
+const char* DriverStatusName(int status);
+const char* NvrtcStatusName(int status);
 
 // The name as lower-case words, as in "invalid value".
 const char* RuntimeStatusText(int status);
 const char* BlasStatusText(int status);
+// Null for a number that is no status.
+const char* DriverStatusText(int status);
 
 }  // namespace gpuwire
 

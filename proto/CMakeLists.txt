@@ -19,7 +19,8 @@ add_subdirectory(plugin)
 # Files that come out the same are left alone, so that they are not compiled again.
 file(GLOB protos CONFIGURE_DEPENDS gpuwire/v1/*.proto)
 set(names tables.cc descriptors.cc worker_calls.cc client_helpers.h client_runtime.cc client_blas.cc
-          client_dnn.cc client_runtime_unsupported.cc client_blas_legacy.cc unsupported.txt
+          client_dnn.cc client_driver.cc client_nvrtc.cc client_driver_unsupported.cc
+          client_runtime_unsupported.cc client_blas_legacy.cc unsupported.txt
           coverage_facts.txt)
 list(TRANSFORM names PREPEND ${GPUWIRE_GENERATED}/ OUTPUT_VARIABLE outputs)
 set(fresh ${CMAKE_CURRENT_BINARY_DIR}/fresh)

@@ -5,7 +5,8 @@ BUILD="$(realpath -m "${GPUWIRE_BUILD_DIR:-build/main}")"
 # shellcheck disable=SC2034 # For the commands.
 SERVER_TARGETS=(gpuwired gpuwire-worker gpuwire_cpu)
 # shellcheck disable=SC2034
-CLIENT_TARGETS=(gpuwire_client gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn)
+CLIENT_TARGETS=(gpuwire_client gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn
+  gpuwire_compat_driver gpuwire_compat_nvrtc)
 
 # build_cpp TARGET...: on a terminal, ninja shows its progress in one line.
 build_cpp() {

@@ -61,10 +61,16 @@ std::string SignatureCheck(const Operation& operation, const Function& function)
                    ? ParameterLetter(operation, function, operation.fields[argument.field])
                    : 's';
   }
-  return Substitute(
-      "static_assert(wire::CFunction<$3>::Accepts(\"$1\"),\n"
-      "              \"the arguments of $2 do not fit $0\");\n",
-      function.name, letters, operation.name, Declaration(function));
+  // The driver has older functions under the names that cuda.h redefines.
+  const std::string version_check =
+      wire::IsDriverFunction(function.name)
+          ? Substitute("#ifdef $0\n#error $0 needs the version that cuda.h gives it\n#endif\n",
+                       function.name)
+          : "";
+  return version_check + Substitute(
+                             "static_assert(wire::CFunction<$3>::Accepts(\"$1\"),\n"
+                             "              \"the arguments of $2 do not fit $0\");\n",
+                             function.name, letters, operation.name, Declaration(function));
 }
 
 std::string ClientFunction(const Operation& operation, const Function& function, size_t index) {

@@ -92,6 +92,9 @@ absl::StatusOr<Files> GenerateJava(const Api& api, const std::string& templates)
     files[PathOf(JavaTableClass(library))] = JavaTable(api, number);
   }
   for (const auto& [number, kind] : api.handle_kinds) {
+    // These packages have theirs as plain source.
+    if (kind.java_class.starts_with("jcuda.driver.") || kind.java_class.starts_with("jcuda.nvrtc."))
+      continue;
     files[PathOf(kind.java_class)] = absl::StrCat(
         kJavaBanner, ReadTemplate(templates, kind.java_class).value_or(HandleClass(kind)));
   }

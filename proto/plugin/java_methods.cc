@@ -18,16 +18,37 @@ using absl::StrAppend;
 using absl::StrCat;
 using absl::Substitute;
 
+bool NamesClass(std::string_view java_type) {
+  return std::ranges::any_of(java_type, absl::ascii_isupper);
+}
+
+bool IsDeviceAddress(const Operation& operation, int index) {
+  const Field& field = operation.fields[index];
+  return field.role == Role::kSpans || field.role == Role::kFrees ||
+         field.role == Role::kAllocates || (field.address && !field.repeated) ||
+         (operation.bulk && operation.bulk->device == index);
+}
+
 bool IsPlainNumber(const Operation& operation, int index) {
-  return operation.fields[index].role == Role::kNumber && !operation.fields[index].address &&
-         !(operation.bulk && operation.bulk->device == index);
+  const Field& field = operation.fields[index];
+  return field.role == Role::kNumber && !IsDeviceAddress(operation, index) &&
+         !NamesClass(field.java_type);
+}
+
+// C's narrow integers are unsigned.
+std::string_view Mask(const Field& field) {
+  return field.java_type == "byte" ? " & 0xff" : field.java_type == "short" ? " & 0xffff" : "";
 }
 
 std::string ParameterType(const Api& api, const Operation& operation, const Function& function,
                           int index) {
   const Field& field = operation.fields[index];
+  const bool in_driver = api.libraries.at(operation.library).name == "driver";
+  if (!field.java_type.empty()) return field.java_type;
   if (field.kind != 0) {
-    return StrCat(api.handle_kinds.at(field.kind).java_class, field.repeated ? "[]" : "");
+    const HandleKind& kind = api.handle_kinds.at(field.kind);
+    return StrCat(in_driver && !kind.driver_class.empty() ? kind.driver_class : kind.java_class,
+                  field.repeated ? "[]" : "");
   }
   if (!field.c_struct.empty()) {
     return StrCat(JavaStructClass(api.libraries.at(operation.library), field.c_struct),
@@ -35,7 +56,7 @@ std::string ParameterType(const Api& api, const Operation& operation, const Func
   }
   if (field.type == Type::kBytes && field.role == Role::kInput) return "String";
   if (field.type == Type::kBytes && field.role == Role::kHostOut) return "String[]";
-  if (field.address && !field.repeated) return "jcuda.Pointer";
+  if (IsDeviceAddress(operation, index)) return in_driver ? "CUdeviceptr" : "jcuda.Pointer";
   if (function.wide && function.java_long_result && operation.Overwrites(field)) return "long[]";
   const bool widened = field.type == Type::kSint64 && function.wide && !function.java_narrow;
   std::string number = widened ? "long" : JavaPrimitive(field.type);
@@ -103,9 +124,7 @@ std::string AddPart(const Api& api, const Operation& operation, const Function& 
 
 std::string Method(const Api& api, const Operation& operation, const Function& function) {
   const Library& library = api.libraries.at(operation.library);
-  std::string name = function.name;
-  if (name.ends_with("_v2")) name.resize(name.size() - 3);
-  name += function.java_suffix;
+  const std::string name = JavaMethodName(function.name) + function.java_suffix;
   const std::string name_for_errors =
       function.helper.empty() ? StrCat("\"", name, "\"") : "function";
   Body body;
@@ -129,7 +148,7 @@ std::string Method(const Api& api, const Operation& operation, const Function& f
     const std::string value = part ? AddPart(api, operation, function, field, body) : parameter;
     StrAppend(&body.steps, "\n        ",
               IsPlainNumber(operation, field)
-                  ? Substitute(".number($0, $1)", field, value)
+                  ? Substitute(".number($0, $1$2)", field, value, Mask(operation.fields[field]))
                   : Substitute(".object($0, $1, \"$2\")", field, value,
                                part ? JavaPath(operation.fields[field].part) : parameter));
   }

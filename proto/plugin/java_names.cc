@@ -20,6 +20,13 @@ std::string JavaTableClass(const Library& library) {
                       library.name.substr(1), "Operations");
 }
 
+std::string JavaMethodName(std::string_view function) {
+  const size_t version = function.size() < 3 ? 0 : function.size() - 3;
+  const bool versioned =
+      function.substr(version).starts_with(wire::IsDriverFunction(function) ? "_v" : "_v2");
+  return std::string(versioned ? function.substr(0, version) : function);
+}
+
 std::string JavaPrimitive(Type type) {
   switch (type) {
     case Type::kInt64:

@@ -21,6 +21,9 @@ std::string JavaStructClass(const Library& library, std::string_view c_struct);
 // The qualified name of the class that describes `library` and its operations.
 std::string JavaTableClass(const Library& library);
 
+// A C function's name without its version: any in the driver, and elsewhere "_v2".
+std::string JavaMethodName(std::string_view function);
+
 // The primitive type of a number, where kSint64 is narrow.
 std::string JavaPrimitive(Type type);
 

@@ -21,7 +21,7 @@ using wire::Role;
 using wire::Type;
 
 struct Library {
-  std::string name;  // "runtime", "blas" or "dnn".
+  std::string name;  // As in "runtime".
   std::string java_class;
   std::vector<int> statuses;  // In the order of wire::Failure.
 };
@@ -30,6 +30,7 @@ struct HandleKind {
   std::string name;  // As in "stream".
   std::string java_class;
   bool real_id = false;
+  std::string driver_class;
 };
 
 struct Member {
@@ -74,7 +75,8 @@ struct Field {
   Rule filled;
   std::string c_struct;  // A key of Api::structs.
   bool creates = false;  // With Role::kHandleOutput.
-  Part part;             // Without a parameter, the field is one itself.
+  std::string java_type;
+  Part part;  // Without a parameter, the field is one itself.
 };
 
 // All rules are set. The numbers index Operation::fields.

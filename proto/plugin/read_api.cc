@@ -79,7 +79,8 @@ class ApiReader {
       api_.handle_kinds[value.number()] = {
           .name = absl::AsciiStrToLower(absl::StripPrefix(value.name(), "HANDLE_KIND_")),
           .java_class = value.options().GetExtension(v1::java_class),
-          .real_id = value.options().GetExtension(v1::real_id)};
+          .real_id = value.options().GetExtension(v1::real_id),
+          .driver_class = value.options().GetExtension(v1::driver_class)};
     }
     if (value.options().HasExtension(v1::library_info)) {
       const v1::LibraryInfo& info = value.options().GetExtension(v1::library_info);
@@ -204,6 +205,7 @@ class ApiReader {
     field.address = options.GetExtension(v1::address) || options.GetExtension(v1::part).address();
     field.kept = options.GetExtension(v1::kept) ||
                  (!in_response && options.GetExtension(v1::uses) == v1::HANDLE_KIND_STREAM);
+    field.java_type = options.GetExtension(v1::java_type);
     field.c_struct = ReadStruct(descriptor);
     field.role = in_response ? ReadResponseRole(options, field) : ReadRequestRole(options, field);
     if (!in_response && descriptor.type() == pb::FieldDescriptor::TYPE_STRING)

@@ -6,6 +6,7 @@
 #include "absl/strings/substitute.h"
 #include "proto/plugin/cpp.h"
 #include "proto/plugin/java_members.h"
+#include "proto/plugin/java_parts.h"
 
 namespace gpuwire::plugin {
 namespace {
@@ -69,6 +70,8 @@ const Group kGroups[] = {
 };
 // clang-format on
 
+constexpr int kNotSupported = 801;  // In the runtime and in the driver.
+
 }  // namespace
 
 std::vector<Unsupported> UnsupportedFunctions() {
@@ -86,33 +89,39 @@ std::vector<Unsupported> UnsupportedFunctions() {
 // They read no argument, and the caller clears those away. So they are defined without any, and
 // without NVIDIA's declarations, some of which need OpenGL's headers.
 Files GenerateUnsupportedCpp() {
-  std::string text = absl::StrCat(kCppBanner, "#include \"client-cpp/invoke.h\"\n",
-                                  "#include \"driver_types.h\"\n");
+  std::string runtime = absl::StrCat(kCppBanner, "#include \"client-cpp/invoke.h\"\n");
+  std::string driver = runtime;
   std::string names;
   for (const Unsupported& function : UnsupportedFunctions()) {
     if (!function.in_c) continue;
     absl::StrAppend(&names, function.name, "\n");
-    absl::SubstituteAndAppend(&text, R"(extern "C" int $0() {
-  return gpuwire::client::RefuseRuntimeCall("$0", cudaErrorNotSupported, "$1");
+    absl::SubstituteAndAppend(wire::IsDriverFunction(function.name) ? &driver : &runtime,
+                              R"(extern "C" int $0() {
+  return gpuwire::client::RefuseRuntimeCall("$0", $2, "$1");
 }
 )",
-                              function.name, function.reason);
+                              function.name, function.reason, kNotSupported);
   }
-  return {{"client_runtime_unsupported.cc", text}, {"unsupported.txt", names}};
+  return {{"client_runtime_unsupported.cc", runtime},
+          {"client_driver_unsupported.cc", driver},
+          {"unsupported.txt", names}};
 }
 
 void AddUnsupportedJava(Files& files) {
-  std::string members;
+  std::string runtime;
+  std::string driver;
   for (const Unsupported& function : UnsupportedFunctions()) {
-    absl::SubstituteAndAppend(&members, R"(
+    absl::SubstituteAndAppend(wire::IsDriverFunction(function.name) ? &driver : &runtime, R"(
   /** Not supported: $2. */
   public static int $0$1 {
-    return API.report(io.gpuwire.internal.Result.failure("$0", cudaError.cudaErrorNotSupported, "$2"));
+    return API.report(io.gpuwire.internal.Result.failure("$0", $3, "$2"));
   }
 )",
-                              function.name, function.java_parameters, function.reason);
+                              JavaMethodName(function.name), function.java_parameters,
+                              function.reason, kNotSupported);
   }
-  AddJavaMembers(files, "jcuda.runtime.JCuda", members);
+  AddJavaMembers(files, "jcuda.runtime.JCuda", runtime);
+  AddJavaMembers(files, "jcuda.driver.JCudaDriver", driver);
 }
 
 }  // namespace gpuwire::plugin

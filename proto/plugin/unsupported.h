@@ -1,5 +1,5 @@
-// The runtime's functions that cannot work through gpuwire. Both clients return
-// cudaErrorNotSupported for them, and log the reason.
+// The functions of the runtime and the driver that cannot work through gpuwire. Both clients return
+// NOT_SUPPORTED for them, and log the reason.
 
 #ifndef GPUWIRE_PROTO_PLUGIN_UNSUPPORTED_H_
 #define GPUWIRE_PROTO_PLUGIN_UNSUPPORTED_H_
@@ -20,10 +20,10 @@ struct Unsupported {
 
 std::vector<Unsupported> UnsupportedFunctions();
 
-// client_runtime_unsupported.cc, and unsupported.txt with the name of each function in it.
+// client_{runtime,driver}_unsupported.cc, and unsupported.txt with each C function's name.
 Files GenerateUnsupportedCpp();
 
-// Adds the methods to JCuda.java.
+// Adds the methods to JCuda.java and JCudaDriver.java.
 void AddUnsupportedJava(Files& files);
 
 }  // namespace gpuwire::plugin

@@ -31,6 +31,8 @@ template <typename T>
 T FromSlot(uint64_t slot) {
   if constexpr (sizeof(T) == 8) {  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     return std::bit_cast<T>(slot);
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(slot);
   } else {
     return std::bit_cast<T>(static_cast<uint32_t>(slot));
   }
@@ -53,9 +55,9 @@ class CFunction<R(Parameters...)> {
   template <size_t I>
   using Parameter = std::tuple_element_t<I, std::tuple<Parameters...>>;
 
-  // Whether the parameters are what `letters` say: i and l for integers of 32 and 64 bits, f for
-  // float, d for double, 4 and 8 for pointers to so many bytes, p for any pointer, h for a handle,
-  // and s for a struct or a pointer to one.
+  // Whether the parameters are what `letters` say: i and l for integers of up to 32 and of 64 bits,
+  // f for float, d for double, 4 and 8 for pointers to so many bytes, p for any pointer or a
+  // CUdeviceptr, h for a handle, and s for a struct or a pointer to one.
   static constexpr bool Accepts(std::string_view letters) {
     [[maybe_unused]] size_t i = 0;
     return letters.size() == sizeof...(Parameters) && (Is<Parameters>(letters[i++]) && ...);
@@ -78,6 +80,8 @@ class CFunction<R(Parameters...)> {
   static constexpr bool Is(char letter) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     if (letter == 'h') return std::is_scalar_v<T> && sizeof(T) == 8;
+    if (letter == 'p' && std::is_same_v<T, unsigned long long>)
+      return true;  // NOLINT(google-runtime-int)
     if (letter == 's') return !std::is_scalar_v<std::remove_pointer_t<T>>;
     if constexpr (std::is_pointer_v<T>) {
       using Target = std::remove_pointer_t<T>;
@@ -89,7 +93,7 @@ class CFunction<R(Parameters...)> {
     } else if constexpr (std::is_floating_point_v<T>) {
       return letter == (sizeof(T) == 4 ? 'f' : 'd');
     } else {
-      return (std::is_scalar_v<T> || kIsWord<T>) && letter == (sizeof(T) == 4 ? 'i' : 'l');
+      return (std::is_scalar_v<T> || kIsWord<T>) && letter == (sizeof(T) <= 4 ? 'i' : 'l');
     }
   }
 };

@@ -5,17 +5,32 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace gpuwire::wire {
 
 // The plugin refuses protos that go past these.
 inline constexpr size_t kMaxFields = 48;  // In a request and its response together.
-inline constexpr size_t kMaxTraits = 16;
+inline constexpr size_t kMaxTraits = 24;
 
 inline constexpr size_t kMaxScalarBytes = 48;
 
 inline constexpr int kStreamKind = 1;  // HANDLE_KIND_STREAM
 inline constexpr uint64_t kPerThreadStream = 2;
+
+inline constexpr int kContextKind = 32;  // HANDLE_KIND_CONTEXT
+// Call.context, where it is not the id of a created context.
+inline constexpr uint64_t kPrimaryContext = 0;
+inline constexpr uint64_t kNoContext = 1;
+
+// As a handle, a device's primary context has this id plus the device's number.
+inline constexpr uint64_t kFirstPrimaryContext = uint64_t{1} << 48;
+constexpr bool IsPrimaryContext(uint64_t id) { return id - kFirstPrimaryContext < 4096; }
+
+// As cuInit is, and neither cudaFree nor cublasCreate.
+constexpr bool IsDriverFunction(std::string_view name) {
+  return name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
+}
 
 // Numbered as in options.proto.
 enum class Mode : uint8_t { kWaits = 1, kSynchronizes, kPipelined, kRemembered };

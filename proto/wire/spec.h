@@ -198,6 +198,13 @@ struct FunctionSpec {
 extern const LibrarySpec kRuntimeLibrary;
 extern const LibrarySpec kBlasLibrary;
 extern const LibrarySpec kDnnLibrary;
+extern const LibrarySpec kDriverLibrary;
+extern const LibrarySpec kNvrtcLibrary;
+
+// The runtime and the driver number their statuses alike.
+inline bool HasCudaStatuses(const LibrarySpec& library) {
+  return &library == &kRuntimeLibrary || &library == &kDriverLibrary;
+}
 
 std::span<const OperationSpec> Operations();
 std::span<const FunctionSpec> Functions();
@@ -208,9 +215,10 @@ const OperationSpec* FindOperation(uint32_t id);
 // As in "stream", for messages.
 const char* HandleKindName(int kind);
 
-// Whether `id` is null or one of CUDA's predefined streams, which pass through as they are.
+// Whether `id` is null, one of CUDA's predefined streams or a primary context.
 inline bool IsPredefinedHandle(int kind, uint64_t id) {
-  return id == 0 || (kind == kStreamKind && id <= kPerThreadStream);
+  return id == 0 || (kind == kStreamKind && id <= kPerThreadStream) ||
+         (kind == kContextKind && IsPrimaryContext(id));
 }
 
 }  // namespace gpuwire::wire

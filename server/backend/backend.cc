@@ -46,6 +46,11 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Load(const BackendLibraries& l
     if (!library.ok()) return library.status();
     Libraries().push_back(*library);
   }
+  for (const std::string& name : libraries.optional_libraries) {
+    if (const absl::StatusOr<void*> library = Open(name); library.ok()) {
+      Libraries().push_back(*library);
+    }
+  }
   if (!libraries.overlay.empty()) {
     const absl::StatusOr<void*> overlay = Open(libraries.overlay);
     if (!overlay.ok()) return overlay.status();

@@ -62,12 +62,20 @@
   X(cudaStreamQuery)              \
   X(cudaStreamSynchronize)
 
+// Any other function, with its type and under the name that cuda.h gives it. Null if the backend
+// lacks it. It searches each time.
+#define GPUWIRE_FIND(backend, function) GPUWIRE_FIND_EXPANDED(backend, function)
+#define GPUWIRE_FIND_EXPANDED(backend, function) \
+  reinterpret_cast<decltype(&::function)>((backend).Find(#function))
+
 namespace gpuwire {
 
 struct BackendLibraries {
   std::string name;
   // In the order they are searched. Sonames or paths.
   std::vector<std::string> libraries;
+  // Searched after those, if they are installed.
+  std::vector<std::string> optional_libraries;
   // Empty, or a library whose functions come first. See extensions.h.
   std::string overlay;
   // Device memory is memory of this process, so a stray operand would corrupt it.

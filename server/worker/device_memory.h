@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "proto/wire/allocation_map.h"
+#include "server/worker/place.h"
 
 namespace gpuwire::worker {
 
@@ -32,6 +33,8 @@ class DeviceMemory {
     std::shared_ptr<void> pages = nullptr;  // Owns pinned memory that the client maps too.
     std::atomic<int> users = 0;
     std::atomic<int> opens = 1;  // Of imported memory.
+    // It is dropped when that context of `device` ends, unless this is wire::kNoContext.
+    uint64_t context = current_place.context;
   };
 
   // Keeps a block from being freed while a call that was checked against it runs.

@@ -27,8 +27,6 @@ bool IsSticky(int status) {
   return std::ranges::count(kSticky, status) != 0;
 }
 
-// CUDA's own default. Selecting a device creates its context, so that is done only when needed.
-thread_local int current_device = 0;
 // Most functions make the context current by themselves, but some fail on a new thread.
 thread_local bool has_context = false;
 
@@ -82,7 +80,7 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
                 : std::nullopt) {
     ending.outcome = std::move(report->outcome);
     ending.failures_seen = report->seen;
-    if (sticky_error_ != 0 && operation.library == &wire::kRuntimeLibrary) {
+    if (sticky_error_ != 0 && wire::HasCudaStatuses(*operation.library)) {
       ending.outcome.status = sticky_error_;
     }
   } else {
@@ -100,7 +98,7 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
 void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::OperationSpec& operation,
                    Ending& ending) {
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
-  const ReadyCalls::Key key = {call.operation(), call.device(), call.request()};
+  const ReadyCalls::Key key = {call.operation(), {call.device(), call.context()}, call.request()};
   ReadyCalls::Entry* ready = call.delivery() == v1::DELIVERY_PIPELINED && OnlyQueuesWork(operation)
                                  ? ready_calls_.PlaceOf(key)
                                  : nullptr;
@@ -111,6 +109,7 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
   Invocation invocation(session_, operation,
                         {.sequence = sequence,
                          .device = call.device(),
+                         .context = call.context(),
                          .chunked = call.chunked(),
                          .eager_bytes = call.eager_bytes(),
                          .window = call.window(),
@@ -143,7 +142,7 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
 
 bool Executor::Repeat(const v1::Call& call, const BoundCall& bound, Ending& ending) {
   uint64_t status = 0;
-  if (call.device() != current_device ||
+  if (Place{call.device(), call.context()} != current_place ||
       !kCalls[bound.function].call(session_.functions[bound.function], bound.arguments.data(),
                                    &status)) {
     return false;
@@ -198,17 +197,19 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
   constexpr uint32_t kMakes = RoleBit(wire::Role::kAllocates) | RoleBit(wire::Role::kCreates);
   const bool selects = operation.device_selector >= 0;
 
+  const bool needs_context = uses_first_device_ || operation.library == &wire::kDriverLibrary;
+
   Outcome outcome;
-  if (!selects && (device != current_device || (!has_context && uses_first_device_))) {
+  if (!selects && (device != current_place.device || (!has_context && needs_context))) {
     if (const cudaError_t status = session_.backend.cudaSetDevice(device); status != cudaSuccess) {
       LookForStickyError(wire::kRuntimeLibrary, status);
       outcome = invocation.Refuse(Failure::kExecutionFailed,
                                   absl::StrCat("cannot select the thread's device ", device, ": ",
                                                session_.backend.cudaGetErrorString(status)));
-      if (operation.library == &wire::kRuntimeLibrary) outcome.status = status;
+      if (wire::HasCudaStatuses(*operation.library)) outcome.status = status;
       return outcome;
     }
-    current_device = device;
+    current_place.device = device;
     has_context = true;
   }
   LogCall(invocation);
@@ -217,7 +218,7 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
     LookForStickyError(*operation.library, outcome.status);
   } else if (selects) {
     device = static_cast<int>(invocation.Number(operation.device_selector));
-    current_device = device;
+    current_place.device = device;
   } else if (device == 0 && (operation.roles & kMakes) != 0) {
     uses_first_device_ = true;
   }
@@ -225,8 +226,9 @@ Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
 }
 
 void Executor::LookForStickyError(const wire::LibrarySpec& library, int status) {
+  if (&library == &wire::kNvrtcLibrary) return;
   // The libraries have no status for it, so after one that might hide it the runtime is asked.
-  if (&library != &wire::kRuntimeLibrary) {
+  if (!wire::HasCudaStatuses(library)) {
     const bool harmless = status == library.Status(Failure::kInvalidValue) ||
                           status == library.Status(Failure::kNotSupported);
     status = harmless ? cudaSuccess : session_.backend.cudaStreamQuery(nullptr);

@@ -26,6 +26,7 @@ namespace gpuwire::worker {
 struct Envelope {
   uint64_t sequence = 0;
   int device = 0;
+  uint64_t context = wire::kPrimaryContext;
   bool chunked = false;
   uint64_t eager_bytes = 0;
   uint32_t window = 0;

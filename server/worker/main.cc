@@ -42,9 +42,11 @@ BackendLibraries ChosenLibraries() {
   BackendLibraries chosen = {.name = absl::GetFlag(FLAGS_backend),
                              .libraries = {"libcudart.so.13", "libcublas.so.13", "libcudnn.so.9",
                                            InstalledPath("lib/libgpuwire_cudnn8.so")},
+                             .optional_libraries = {"libcuda.so.1", "libnvrtc.so.13"},
                              .overlay = absl::GetFlag(FLAGS_backend_overlay)};
   if (chosen.name == "cpu") {
     chosen.libraries = {InstalledPath("lib/libgpuwire_cpu.so")};
+    chosen.optional_libraries = {"libnvrtc.so.13"};
     chosen.runs_on_host = true;
   }
   return chosen;

@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/wire/field_kinds.h"
+#include "server/worker/place.h"
 #include "server/worker/quota.h"
 
 namespace gpuwire::worker {
@@ -37,7 +38,8 @@ struct Object {
   const int kind;
   const uint64_t id;
   void* const native;
-  const int device;  // The current one when it was created.
+  const int device;                          // The current one when it was created.
+  uint64_t context = current_place.context;  // The same. It is dropped when that one ends.
   const quota::HandleCharge charge{kind};
   // Set if the client destroyed it while it was in use.
   int (*destroy)(void*) = nullptr;

@@ -14,6 +14,7 @@
 
 #include "absl/hash/hash.h"
 #include "proto/wire/spec.h"
+#include "server/worker/place.h"
 
 namespace gpuwire::worker {
 
@@ -37,14 +38,14 @@ class ReadyCalls {
  public:
   struct Key {
     uint32_t operation;
-    int device;
+    Place place;
     std::string_view request;
   };
 
   struct Entry {
     uint64_t era = 0;
     uint32_t operation = 0;
-    int device = 0;
+    Place place;
     std::string request;
     BoundCall call;
   };
@@ -62,7 +63,7 @@ class ReadyCalls {
   }
 
   bool Holds(const Entry& entry, const Key& key) const {
-    return entry.era == era_ && entry.operation == key.operation && entry.device == key.device &&
+    return entry.era == era_ && entry.operation == key.operation && entry.place == key.place &&
            entry.request == key.request;
   }
 
@@ -70,7 +71,7 @@ class ReadyCalls {
   void Keep(Entry& entry, const Key& key) const {
     entry.era = era_;
     entry.operation = key.operation;
-    entry.device = key.device;
+    entry.place = key.place;
     entry.request = key.request;
   }
 

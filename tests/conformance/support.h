@@ -13,7 +13,7 @@
 
 #include "common/cuda_api.h"
 
-// For the statuses of all three libraries. Far cheaper to compile than EXPECT_EQ.
+// For the statuses of any library. Far cheaper to compile than EXPECT_EQ.
 #define EXPECT_STATUS(call, status) \
   ::gpuwire::conformance::ExpectStatus(call, status, #call, __FILE__, __LINE__)
 #define EXPECT_OK(call) ::gpuwire::conformance::ExpectStatus(call, 0, #call, __FILE__, __LINE__)

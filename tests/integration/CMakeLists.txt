@@ -20,4 +20,4 @@ gpuwire_unit_test(protocol_test SOURCES ${protocol_sources}
 set(server gpuwired gpuwire-worker gpuwire_cpu gpuwire_faults)
 add_dependencies(protocol_test ${server} gpuwire)
 add_dependencies(client_test ${server} gpuwire probe earlier_program faulty_proxy gpuwire_compat_runtime gpuwire_compat_blas
-                 gpuwire_compat_dnn)
+                 gpuwire_compat_dnn gpuwire_compat_driver gpuwire_compat_nvrtc)

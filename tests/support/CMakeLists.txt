@@ -12,7 +12,8 @@ target_link_libraries(gpuwire_protocol_fixture PUBLIC gpuwire_session_proto gRPC
                                                       protobuf::libprotobuf GTest::gmock)
 
 # For code that treats every function of the drop-in libraries alike: see exported_functions.h.
-set(drop_ins gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn)
+set(drop_ins gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn
+             gpuwire_compat_driver gpuwire_compat_nvrtc)
 list(TRANSFORM drop_ins REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
 add_custom_command(
   OUTPUT ${EXPORTED}.txt ${EXPORTED}.inc ${EXPORTED}.wrap

@@ -17,7 +17,8 @@ struct Function {
 
 template <typename R>
 constexpr bool kIsStatus = std::is_same_v<R, cudaError_t> || std::is_same_v<R, cublasStatus_t> ||
-                           std::is_same_v<R, cudnnStatus_t>;
+                           std::is_same_v<R, cudnnStatus_t> || std::is_same_v<R, CUresult> ||
+                           std::is_same_v<R, nvrtcResult>;
 
 template <typename R, typename... P>
 R CallAndRecord(const Function& function, P... arguments) {

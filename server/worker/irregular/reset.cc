@@ -7,6 +7,7 @@
 
 #include "proto/wire/protocol.h"
 #include "server/worker/allocation.h"
+#include "server/worker/contexts.h"
 #include "server/worker/graph_node.h"
 
 namespace gpuwire::worker {
@@ -69,6 +70,7 @@ Outcome HandleDeviceReset(Invocation& invocation) {
   session.downloads.Drain();
   DropObjects(invocation);
   DropMemory(invocation);
+  AnnounceContextEnd(session, current_place);
   return invocation.FromBackend(session.backend.cudaDeviceReset());
 }
 

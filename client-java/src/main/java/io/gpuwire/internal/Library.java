@@ -3,6 +3,7 @@ package io.gpuwire.internal;
 import java.io.UncheckedIOException;
 import java.util.List;
 import jcuda.CudaException;
+import jcuda.driver.CUresult;
 import jcuda.runtime.cudaError;
 
 /** How one of JCuda's classes takes arguments and reports statuses. Thread-safe. */
@@ -35,6 +36,16 @@ public final class Library {
     }
   }
 
+  /** As cuInit is, and neither cudaFree nor cublasCreate. */
+  static boolean isDriverFunction(String name) {
+    return name.length() > 2 && name.startsWith("cu") && Character.isUpperCase(name.charAt(2));
+  }
+
+  /** The runtime and the driver number their statuses alike. */
+  private boolean hasCudaStatuses() {
+    return statuses == cudaError.class || statuses == CUresult.class;
+  }
+
   public void setExceptionsEnabled(boolean enabled) {
     exceptionsEnabled = enabled;
   }
@@ -49,9 +60,7 @@ public final class Library {
     if (thread.runsCallbacks) {
       return Result.failure(
           function,
-          statuses == cudaError.class
-              ? cudaError.cudaErrorNotPermitted
-              : failures.executionFailed(),
+          hasCudaStatuses() ? cudaError.cudaErrorNotPermitted : failures.executionFailed(),
           "a stream's callback may make no CUDA call");
     }
     try {
@@ -74,13 +83,13 @@ public final class Library {
       return 0;
     }
     int status = result.status();
-    if (keepsLastError && status == cudaError.cudaErrorNotReady) {
+    if (hasCudaStatuses() && status == cudaError.cudaErrorNotReady) {
       return check(status, null); // An answer rather than a failure.
     }
     String text = describe(result.function(), status, result.detail());
     ThreadState thread = ThreadState.current();
     thread.setLastDetail(text);
-    if (keepsLastError) {
+    if (keepsLastError && !isDriverFunction(result.function())) {
       thread.lastError = status;
     }
     if (!result.detail().isEmpty() && !result.logged()) {

@@ -50,7 +50,7 @@ public final class Names {
   public static String inWords(String status) {
 
     return status
-        .replaceFirst("^(cudaError|cuda|[A-Z]+_STATUS_)", "")
+        .replaceFirst("^(cudaError|cuda|CUDA_ERROR_|CUDA_|[A-Z]+_STATUS_)", "")
         .replaceAll("_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ")
         .toLowerCase(Locale.ROOT);
   }

@@ -12,9 +12,11 @@ import java.util.stream.Collectors;
 import jcuda.Pointer;
 import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;
+import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcudnn.JCudnn;
+import jcuda.nvrtc.JNvrtc;
 import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaDeviceProp;
 import jcuda.runtime.cudaPointerAttributes;
@@ -24,7 +26,13 @@ import jcuda.runtime.cudaStreamAttrValue;
 /** Where JCuda's declarations do not mirror C's. {@link Preparations} has the arguments' needs. */
 final class Cases {
   static final List<Class<?>> LIBRARIES =
-      List.of(JCuda.class, JCublas2.class, JCublas.class, JCudnn.class);
+      List.of(
+          JCuda.class,
+          JCublas2.class,
+          JCublas.class,
+          JCudnn.class,
+          JCudaDriver.class,
+          JNvrtc.class);
 
   /** Methods that are not compared. */
   private static final List<String> EXCUSED =
@@ -56,11 +64,13 @@ final class Cases {
   static boolean isExcused(Method method) {
     // C has no attention with its lengths on the host. SequencesTest has these two overloads.
     return EXCUSED.stream().anyMatch(method.getName()::matches)
+        || Family.ALL.stream().anyMatch(family -> family.isExcused(method))
         || signature(method).matches(".*MultiHeadAttn.*(int\\[\\], ){4}.*");
   }
 
   static boolean isLocal(Method method) {
-    return method.getName().matches(LOCAL);
+    return method.getName().matches(LOCAL)
+        || Family.ALL.stream().anyMatch(family -> family.isLocal(method));
   }
 
   static String signature(Method method) {
@@ -81,6 +91,11 @@ final class Cases {
     if (method.getDeclaringClass() == JCublas2.class && !peer.signature(name + "_v2").isEmpty()) {
       name += "_v2";
     }
+    for (String version : List.of("_v2", "_v3", "_v4")) {
+      if (peer.signature(name).isEmpty() && !peer.signature(name + version).isEmpty()) {
+        name += version;
+      }
+    }
     List<CType> types = peer.signature(name);
     if (types.isEmpty()) {
       throw new Mismatch("C++ has no " + name + ", so it needs a case or a reason in Cases.java");
@@ -90,7 +105,9 @@ final class Cases {
 
   /** Whether a member of JCuda's class stands for a member of the C struct. */
   static boolean hasCounterpart(Object struct, String field) {
-    if (struct instanceof cudaDeviceProp) {
+    if (!Family.ALL.stream().allMatch(family -> family.hasCounterpart(struct, field))) {
+      return false;
+    } else if (struct instanceof cudaDeviceProp) {
       // CUDA 13 has these only as attributes.
       return !field.matches(
           "(memoryC|c)lockRate|deviceOverlap|kernelExecTimeoutEnabled|computeMode|maxTexture1DLinear"
@@ -105,6 +122,9 @@ final class Cases {
   }
 
   private static Object[] adapt(Method method, Object[] a, int count) {
+    for (Family family : Family.ALL) {
+      a = family.adapt(method, a);
+    }
     return switch (method.getName()) {
       case "cudaMallocArray", "cudaMalloc3DArray" -> Arrays.copyOf(a, count); // No flags.
       case "cudaMemAdvise" -> new Object[] {a[0], a[1], a[2], location((int) a[3])};

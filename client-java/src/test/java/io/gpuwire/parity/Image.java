@@ -91,7 +91,7 @@ final class Image {
       add(name, slot, Long.BYTES, peer.callbackAddress);
     } else if (!byReference) {
       add(name, slot, type.kind() == 'h' ? Long.BYTES : type.size(), value);
-    } else if (value == null || (value instanceof Pointer && type.kind() != 'A')) {
+    } else if (value == null || (value instanceof Pointer && !type.receivesAddress())) {
       add(name, slot, Long.BYTES, value);
     } else {
       add(name, slot, Long.BYTES, peer.sharedAddress + region(position));

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import jcuda.LogLevel;
 import jcuda.Pointer;
+import jcuda.driver.JCudaDriver;
 import jcuda.runtime.JCuda;
 
 /**
@@ -38,11 +39,14 @@ public final class Parity {
     int failures = 0;
     boolean stale = true;
     for (Method method : methods) {
-      // The runtime's calls leave much behind, and a mismatch leaves the sessions unlike.
+      // The runtime's and driver's calls leave much behind, and a mismatch leaves the sessions
+      // unlike.
       if (stale) {
         clients.startAfresh();
       }
-      stale = method.getDeclaringClass() == JCuda.class;
+      stale =
+          method.getDeclaringClass() == JCuda.class
+              || method.getDeclaringClass() == JCudaDriver.class;
       Pointer deviceMemory = new Pointer();
       clients.call(JCuda.class, "cudaMalloc", deviceMemory, (long) Samples.DEVICE_BYTES);
       try {

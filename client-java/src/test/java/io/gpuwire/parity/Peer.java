@@ -19,7 +19,12 @@ import java.util.Map;
 /** The programs of tests/parity: the mock server, and the C++ client. They end with this JVM. */
 final class Peer {
   /** The kinds are those of tests/support/c_type.h. */
-  record CType(char kind, int size, String name) {}
+  record CType(char kind, int size, String name) {
+    /** Whether it points to a pointer or to a CUdeviceptr, whose mangled name is y. */
+    boolean receivesAddress() {
+      return kind == 'A' || name.equals("Py");
+    }
+  }
 
   record Member(int offset, int size) {}
 

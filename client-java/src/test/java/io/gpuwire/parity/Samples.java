@@ -19,6 +19,8 @@ import jcuda.Pointer;
 import jcuda.PointerAccess;
 import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUdeviceptr;
 
 /**
  * Makes up the arguments of one call from their types. No two are equal, and a seed repeats them.
@@ -67,6 +69,11 @@ final class Samples {
     }
   }
 
+  static <T extends NativePointerObject> T holding(T object, long address) {
+    PointerAccess.setAddress(object, address);
+    return object;
+  }
+
   int oneOf(int... values) {
     return values[random.nextInt(values.length)];
   }
@@ -98,6 +105,10 @@ final class Samples {
       return number(type);
     } else if (type == Pointer.class) {
       return device();
+    } else if (type == CUdeviceptr.class) {
+      return holding(new CUdeviceptr(), PointerAccess.address(device()));
+    } else if (type == CUdevice.class) {
+      return holding(new CUdevice(), integers.get(count++ % integers.size()));
     } else if (type == String.class || type == Object.class) {
       return "0000:" + count++ + ":00.0";
     } else if (type.isArray()) {
@@ -110,8 +121,7 @@ final class Samples {
     Object object = construct(type);
     if (object instanceof NativePointerObject handle) {
       // Far from any id that a client picks. It is not live, which only a real server would mind.
-      PointerAccess.setAddress(handle, 900_000_000L + count++);
-      return handle;
+      return holding(handle, 900_000_000L + count++);
     }
     for (Field field : fields(type)) {
       Object initial = field.get(object);
@@ -132,6 +142,8 @@ final class Samples {
       return random.nextFloat();
     } else if (type == double.class) {
       return random.nextDouble();
+    } else if (type == short.class) {
+      return (short) random.nextInt();
     } else if (type == byte.class) {
       return (byte) random.nextInt();
     }

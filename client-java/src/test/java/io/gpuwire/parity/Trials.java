@@ -81,7 +81,7 @@ final class Trials {
   }
 
   private Outcome attempt(int trial, int variant) {
-    boolean allocates = counterpart.types().stream().anyMatch(type -> type.kind() == 'A');
+    boolean allocates = counterpart.types().stream().anyMatch(CType::receivesAddress);
     Samples samples =
         new Samples(
             1000L * method.toString().hashCode() + trial,

@@ -1,0 +1,4 @@
+package io.gpuwire.parity;
+
+/** The driver's graphs and stream capture. */
+final class DriverGraphs implements Family {}

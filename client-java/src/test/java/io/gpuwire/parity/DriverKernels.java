@@ -1,0 +1,4 @@
+package io.gpuwire.parity;
+
+/** The driver's modules, functions and launches. */
+final class DriverKernels implements Family {}

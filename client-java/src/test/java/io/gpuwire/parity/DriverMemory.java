@@ -1,0 +1,4 @@
+package io.gpuwire.parity;
+
+/** The driver's memory, arrays and texture objects. */
+final class DriverMemory implements Family {}

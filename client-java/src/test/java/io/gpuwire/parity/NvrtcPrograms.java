@@ -1,0 +1,4 @@
+package io.gpuwire.parity;
+
+/** NVRTC. */
+final class NvrtcPrograms implements Family {}
