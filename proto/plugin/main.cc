@@ -51,6 +51,8 @@ absl::StatusOr<Files> GenerateFiles(const std::vector<const pb::FileDescriptor*>
 
 class Generator : public pb::compiler::CodeGenerator {
  public:
+  uint64_t GetSupportedFeatures() const override { return FEATURE_PROTO3_OPTIONAL; }
+
   bool Generate(const pb::FileDescriptor* file, const std::string& parameter,
                 pb::compiler::GeneratorContext* context, std::string* error) const override {
     return GenerateAll({file}, parameter, context, error);

@@ -12,10 +12,10 @@
 #include "server/worker/invocation.h"
 
 // The backend's function of that name, or null. It is looked up once.
-#define GPUWIRE_FIND(invocation, name)                                                     \
-  [](const ::gpuwire::Backend& backend) {                                                  \
-    static const auto function = reinterpret_cast<decltype(&::name)>(backend.Find(#name)); \
-    return function;                                                                       \
+#define GPUWIRE_FIND_ONCE(invocation, name)                   \
+  [](const ::gpuwire::Backend& backend) {                     \
+    static const auto function = GPUWIRE_FIND(backend, name); \
+    return function;                                          \
   }((invocation).session().backend)
 
 namespace gpuwire::worker {

@@ -25,11 +25,11 @@ std::shared_ptr<GraphNode> NodeOf(const Invocation& invocation, std::string_view
 
 Outcome NewNode(const Invocation& invocation, int type, std::shared_ptr<GraphNode>& node) {
   void* native = nullptr;
-  const cudnnStatus_t status = GPUWIRE_FIND(invocation, cudnnBackendCreateDescriptor)(
+  const cudnnStatus_t status = GPUWIRE_FIND_ONCE(invocation, cudnnBackendCreateDescriptor)(
       wire::FromSlot<cudnnBackendDescriptorType_t>(type), &native);
   if (status != CUDNN_STATUS_SUCCESS) return invocation.FromBackend(status);
   node = std::make_shared<GraphNode>(type, native,
-                                     GPUWIRE_FIND(invocation, cudnnBackendDestroyDescriptor));
+                                     GPUWIRE_FIND_ONCE(invocation, cudnnBackendDestroyDescriptor));
   return {};
 }
 

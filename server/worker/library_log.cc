@@ -110,8 +110,8 @@ std::string FailureReason(const Backend& backend, const wire::LibrarySpec& libra
 }
 
 Outcome HandleKeepBlasLog(Invocation& invocation) {
-  const auto configure = GPUWIRE_FIND(invocation, cublasLoggerConfigure);
-  const auto set_callback = GPUWIRE_FIND(invocation, cublasSetLoggerCallback);
+  const auto configure = GPUWIRE_FIND_ONCE(invocation, cublasLoggerConfigure);
+  const auto set_callback = GPUWIRE_FIND_ONCE(invocation, cublasSetLoggerCallback);
   const bool on = invocation.number("on") != 0;
   if (configure == nullptr || set_callback == nullptr) {
     BlasLog().written_here = on;
@@ -123,7 +123,7 @@ Outcome HandleKeepBlasLog(Invocation& invocation) {
 }
 
 Outcome HandleKeepDnnLog(Invocation& invocation) {
-  const auto set_callback = GPUWIRE_FIND(invocation, cudnnSetCallback);
+  const auto set_callback = GPUWIRE_FIND_ONCE(invocation, cudnnSetCallback);
   const auto mask = static_cast<unsigned>(invocation.number("mask"));
   dnn_mask = mask;
   DnnLog().written_here = set_callback == nullptr && (mask & CUDNN_SEV_INFO_EN) != 0;

@@ -83,11 +83,11 @@ int DataTypeOf(const Invocation& invocation, FusedParam kind, void* descriptor) 
   int rank = 0;
   int unused[2][2 * CUDNN_DIM_MAX];
   if (kind == FusedParam::kTensor) {
-    GPUWIRE_FIND(invocation, cudnnGetTensorNdDescriptor)(
+    GPUWIRE_FIND_ONCE(invocation, cudnnGetTensorNdDescriptor)(
         static_cast<cudnnTensorDescriptor_t>(descriptor), CUDNN_DIM_MAX, &type, &rank, unused[0],
         unused[1]);
   } else {
-    GPUWIRE_FIND(invocation, cudnnGetFilterNdDescriptor)(
+    GPUWIRE_FIND_ONCE(invocation, cudnnGetFilterNdDescriptor)(
         static_cast<cudnnFilterDescriptor_t>(descriptor), CUDNN_DIM_MAX, &type, &format, &rank,
         unused[0]);
   }
@@ -101,7 +101,7 @@ Outcome HandleCreateFusedOpsVariantParamPack(Invocation& invocation) { return Cr
 Outcome HandleCreateFusedOpsPlan(Invocation& invocation) { return Create(invocation); }
 
 Outcome HandleSetFusedConstAttribute(Invocation& invocation) {
-  const auto set = GPUWIRE_FIND(invocation, cudnnSetFusedOpsConstParamPackAttribute);
+  const auto set = GPUWIRE_FIND_ONCE(invocation, cudnnSetFusedOpsConstParamPackAttribute);
   if (set == nullptr) return Lacking(invocation);
   const FusedParam kind = FusedConstParam(Integer(invocation, "param_label"));
   if (kind == FusedParam::kUnknown) return UnknownLabel(invocation);
@@ -118,7 +118,7 @@ Outcome HandleSetFusedConstAttribute(Invocation& invocation) {
 }
 
 Outcome HandleGetFusedConstAttribute(Invocation& invocation) {
-  const auto get = GPUWIRE_FIND(invocation, cudnnGetFusedOpsConstParamPackAttribute);
+  const auto get = GPUWIRE_FIND_ONCE(invocation, cudnnGetFusedOpsConstParamPackAttribute);
   if (get == nullptr) return Lacking(invocation);
   const FusedParam kind = FusedConstParam(Integer(invocation, "param_label"));
   if (kind == FusedParam::kUnknown) return UnknownLabel(invocation);
@@ -140,7 +140,7 @@ Outcome HandleGetFusedConstAttribute(Invocation& invocation) {
 }
 
 Outcome HandleSetFusedVariantAttribute(Invocation& invocation) {
-  const auto set = GPUWIRE_FIND(invocation, cudnnSetFusedOpsVariantParamPackAttribute);
+  const auto set = GPUWIRE_FIND_ONCE(invocation, cudnnSetFusedOpsVariantParamPackAttribute);
   if (set == nullptr) return Lacking(invocation);
   const int label = Integer(invocation, "param_label");
   const FusedParam kind = FusedVariantParam(label);
@@ -154,7 +154,7 @@ Outcome HandleSetFusedVariantAttribute(Invocation& invocation) {
 }
 
 Outcome HandleGetFusedVariantAttribute(Invocation& invocation) {
-  const auto get = GPUWIRE_FIND(invocation, cudnnGetFusedOpsVariantParamPackAttribute);
+  const auto get = GPUWIRE_FIND_ONCE(invocation, cudnnGetFusedOpsVariantParamPackAttribute);
   if (get == nullptr) return Lacking(invocation);
   const int label = Integer(invocation, "param_label");
   if (FusedVariantParam(label) == FusedParam::kUnknown) return UnknownLabel(invocation);

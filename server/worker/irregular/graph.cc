@@ -88,7 +88,7 @@ class BoundPack {
     if (outcome.ok())
       outcome = Set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, workspace);
     if (!outcome.ok()) return outcome;
-    return invocation_.FromBackend(GPUWIRE_FIND(invocation_, cudnnBackendFinalize)(native()));
+    return invocation_.FromBackend(GPUWIRE_FIND_ONCE(invocation_, cudnnBackendFinalize)(native()));
   }
 
   void* native() const { return copy_->native; }
@@ -108,7 +108,7 @@ class BoundPack {
   Outcome Set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
               const std::vector<uint64_t>& words) {
     if (words.empty()) return {};
-    return invocation_.FromBackend(GPUWIRE_FIND(invocation_, cudnnBackendSetAttribute)(
+    return invocation_.FromBackend(GPUWIRE_FIND_ONCE(invocation_, cudnnBackendSetAttribute)(
         native(), name, type, std::ssize(words), words.data()));
   }
 
@@ -147,7 +147,7 @@ Outcome HandleBackendInitialize(Invocation& invocation) {
   Outcome outcome = NewNode(invocation, node->type, node);
   if (outcome.ok())
     outcome =
-        invocation.FromBackend(GPUWIRE_FIND(invocation, cudnnBackendInitialize)(node->native));
+        invocation.FromBackend(GPUWIRE_FIND_ONCE(invocation, cudnnBackendInitialize)(node->native));
   if (outcome.ok()) SlotOf(*invocation.object(0)) = node;
   return outcome;
 }
@@ -165,7 +165,7 @@ Outcome HandleBackendFinalize(Invocation& invocation) {
     return {CUDNN_STATUS_NOT_SUPPORTED, "the tensor is too large to be passed by value"};
   }
   const std::scoped_lock lock(node->asking);
-  const cudnnStatus_t status = GPUWIRE_FIND(invocation, cudnnBackendFinalize)(node->native);
+  const cudnnStatus_t status = GPUWIRE_FIND_ONCE(invocation, cudnnBackendFinalize)(node->native);
   if (status != CUDNN_STATUS_SUCCESS || !first) return invocation.FromBackend(status);
   if (bytes != 0)
     node->by_value[static_cast<int64_t>(FirstWord(*node, CUDNN_ATTR_TENSOR_UNIQUE_ID))] = bytes;
@@ -174,7 +174,7 @@ Outcome HandleBackendFinalize(Invocation& invocation) {
 }
 
 Outcome HandleBackendListByValue(Invocation& invocation) {
-  if (GPUWIRE_FIND(invocation, cudnnBackendExecute) == nullptr) return Lacking(invocation);
+  if (GPUWIRE_FIND_ONCE(invocation, cudnnBackendExecute) == nullptr) return Lacking(invocation);
   const std::shared_ptr<GraphNode> plan = NodeOf(invocation, "execution_plan");
   if (plan == nullptr) return {};
   std::vector<uint64_t> words;
@@ -197,7 +197,7 @@ Outcome HandleBackendExecute(Invocation& invocation) {
   if (outcome.ok()) outcome = bound.Bind(*plan, *pack);
   if (!outcome.ok()) return outcome;
   return invocation.FromBackend(
-      GPUWIRE_FIND(invocation, cudnnBackendExecute)(handle, plan->native, bound.native()));
+      GPUWIRE_FIND_ONCE(invocation, cudnnBackendExecute)(handle, plan->native, bound.native()));
 }
 
 }  // namespace gpuwire::worker

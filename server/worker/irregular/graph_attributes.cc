@@ -34,7 +34,7 @@ class Attribute {
         element_(AttributeElementBytes(type_)) {}
 
   Outcome Set() {
-    const auto set = GPUWIRE_FIND(invocation_, cudnnBackendSetAttribute);
+    const auto set = GPUWIRE_FIND_ONCE(invocation_, cudnnBackendSetAttribute);
     if (set == nullptr) return Lacking(invocation_);
     if (node_ != nullptr && node_->finalized)
       return {CUDNN_STATUS_BAD_PARAM, "the descriptor is finalized"};
@@ -55,7 +55,8 @@ class Attribute {
   }
 
   Outcome Get() {
-    if (GPUWIRE_FIND(invocation_, cudnnBackendGetAttribute) == nullptr) return Lacking(invocation_);
+    if (GPUWIRE_FIND_ONCE(invocation_, cudnnBackendGetAttribute) == nullptr)
+      return Lacking(invocation_);
     const bool only_counts = invocation_.number("only_counts") != 0;
     if (node_ == nullptr || (AsksAboutDescriptor() && (only_counts || size() == 0))) {
       return {CUDNN_STATUS_BAD_PARAM, "the descriptor, or the one to ask it about, is null"};
@@ -191,7 +192,7 @@ class Attribute {
 
   Outcome Ask(int64_t room, int64_t& found, void* array) const {
     found = room;  // Not every attribute stores it.
-    return invocation_.FromBackend(GPUWIRE_FIND(invocation_, cudnnBackendGetAttribute)(
+    return invocation_.FromBackend(GPUWIRE_FIND_ONCE(invocation_, cudnnBackendGetAttribute)(
         node_->native, name(), type(), room, &found, array));
   }
 

@@ -5,7 +5,7 @@
 namespace gpuwire::worker {
 
 Outcome HandleDnnQueryRuntimeError(Invocation& invocation) {
-  const auto query = GPUWIRE_FIND(invocation, cudnnQueryRuntimeError);
+  const auto query = GPUWIRE_FIND_ONCE(invocation, cudnnQueryRuntimeError);
   if (query == nullptr) return Lacking(invocation);
   cudnnStatus_t found = CUDNN_STATUS_SUCCESS;
   const cudnnStatus_t status = query(Native<cudnnHandle_t>(invocation, "handle"), &found,
