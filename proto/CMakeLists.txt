@@ -44,6 +44,7 @@ add_library(
   wire/ring.cc
   wire/rows.cc
   wire/spec.cc
+  wire/text_file.cc
   wire/window.cc)
 add_dependencies(gpuwire_wire gpuwire_generated)
 target_compile_definitions(gpuwire_wire PUBLIC GPUWIRE_RELEASE="${PROJECT_VERSION}")
@@ -58,7 +59,7 @@ target_include_directories(gpuwire_session_proto SYSTEM PUBLIC ${GPUWIRE_GENERAT
 target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
 
 add_library(gpuwire_grpc STATIC wire/channel.cc wire/grpc_bytes.cc wire/grpc_tuning.cc
-                                wire/credentials.cc wire/endpoint.cc wire/text_file.cc)
+                                wire/credentials.cc wire/endpoint.cc)
 target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection
                                           absl::synchronization OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
