@@ -232,7 +232,17 @@ class OneCall {
       mirror_.shapes.Insert(request_.shape(), std::move(known));
     }
     lock.unlock();
-    return Store(reply.response());
+    Outcome outcome = Store(reply.response());
+    if (outcome.ok() && operation_.mode == wire::Mode::kRemembered) AdoptPiece();
+    return outcome;
+  }
+
+  void AdoptPiece() {
+    const int field = operation_.Find(Role::kHandleOutput);
+    if (field < 0) return;
+    const std::scoped_lock lock(mirror_.mutex);
+    mirror_.handles.try_emplace(*wire::FromSlot<const uint64_t*>(request_.slot(field)),
+                                operation_.fields[field].kind, NewId());
   }
 
   Connection& connection_;

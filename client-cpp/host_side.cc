@@ -6,6 +6,7 @@
 #include "client-cpp/chunk_link.h"
 #include "client_helpers.h"
 #include "common/cuda_api.h"
+#include "proto/wire/codec.h"
 #include "proto/wire/protocol.h"
 
 namespace gpuwire::client {
@@ -50,6 +51,7 @@ Outcome HostSide::Plan(Stops::Callback callback) {
     }
   }
   if (outcome.ok() && !connection.mirror.regions.empty()) outcome = PlanOperands();
+  if (outcome.ok() && !connection.mirror.regions.empty()) outcome = PlanKernel();
   if (outcome.ok() && !connection.mirror.regions.empty()) outcome = ShareWhatATableNames();
   if (!outcome.ok()) return InOwnEnum(outcome);
   const std::optional<wire::Rows>& rows = request_.rows();
@@ -64,6 +66,30 @@ Outcome HostSide::PlanOperands() {
     if (Outcome outcome = Share(caller_, *region); !outcome.ok()) return outcome;
     operands_.push_back({region, address - region->mirror->address, std::nullopt});
     places_.push_back(i);
+  }
+  return {};
+}
+
+// A kernel may touch all of a region that its parameters point into. They stand for the extent, so
+// that only a launch with the same ones is spared the comparison.
+Outcome HostSide::PlanKernel() {
+  HostRegions& regions = caller_.connection.mirror.regions;
+  const std::span<const wire::FieldSpec> fields = request_.operation().request();
+  for (int i = 0; i < std::ssize(fields); ++i) {
+    if (fields[i].address && fields[i].role == Role::kUses) {
+      launches_ = true;
+      regions.MarkSynchronized();
+    }
+    if (!fields[i].address || fields[i].type != wire::Type::kBytes) continue;
+    launches_ = true;
+    const std::string_view bytes(wire::FromSlot<const char*>(request_.slot(i)), request_.size(i));
+    for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+      const std::shared_ptr<HostRegion> region =
+          regions.AtMirror(wire::LoadNumber(wire::Type::kUint64, bytes.data() + at));
+      if (region == nullptr) continue;
+      if (Outcome outcome = Share(caller_, *region); !outcome.ok()) return outcome;
+      operands_.push_back({region, 0, absl::HashOf(bytes, request_.shape()) | (uint64_t{1} << 62)});
+    }
   }
   return {};
 }
@@ -120,7 +146,7 @@ Outcome HostSide::PlanCopy(const wire::Rows& rows) {
 uint64_t HostSide::SendDifferences(const std::vector<uint64_t>* extents) {
   Connection& connection = caller_.connection;
   if (!connection.mirror.regions.has_shared()) return 0;
-  if (request_.addresses().empty() && operands_.empty()) return 0;
+  if (request_.addresses().empty() && operands_.empty() && !launches_) return 0;
   for (size_t i = 0; extents != nullptr && i < places_.size(); ++i) {
     operands_[i].extent = (*extents)[places_[i]];
   }

@@ -39,6 +39,7 @@ class HostSide {
   bool IsBlockingCopy() const;
   Outcome InOwnEnum(Outcome outcome) const;
   Outcome PlanOperands();
+  Outcome PlanKernel();
   Outcome ShareWhatATableNames();
   Outcome PlanCopy(const wire::Rows& rows);
 
@@ -46,6 +47,7 @@ class HostSide {
   const Request& request_;
   std::vector<HostRegions::Operand> operands_;
   std::vector<size_t> places_;  // Of those among the request's addresses.
+  bool launches_ = false;       // It runs a kernel, which may follow addresses of its own.
   uint64_t mirror_ = 0;
   uint64_t stop_ = 0;
 };

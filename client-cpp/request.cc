@@ -30,6 +30,7 @@ Outcome Request::Describe(Connection::Mirror& mirror, int device, uint64_t conte
     const FieldSpec& field = operation_.fields[i];
     if (field.role == Role::kNumber) {
       if (!field.unshaped) AddToShape(slots_[i]);
+      if (field.size != nullptr) AddToShape(field.size(*this));
     } else if (Outcome outcome = DescribeField(static_cast<int>(i)); !outcome.ok()) {
       return outcome;
     }
@@ -100,6 +101,10 @@ Outcome Request::DescribeArray(int i) {
   sizes_[i] = field.nullable && slots_[i] == 0 ? 0 : wire::EvaluateSize(field.size, *this);
   AddToShape(sizes_[i]);
   Outcome outcome = DescribeHostMemory(i, sizes_[i]);
+  if (field.type == wire::Type::kBytes) {
+    judged_by_shape_ &= operation_.Find(Role::kCreates) < 0;
+    return outcome;
+  }
   const char* element = FromSlot<const char*>(slots_[i]);
   for (uint64_t j = 0; outcome.ok() && j < sizes_[i]; ++j, element += wire::SizeOf(field.type)) {
     const uint64_t number = wire::LoadNumber(field.type, element);
@@ -202,6 +207,8 @@ std::string Request::Encode(bool chunked) const {
                          sizes_[i] == 0 || host == nullptr
                              ? wire::Value{.number = slots_[i]}
                              : wire::Value{.bytes = {host, sizes_[i]}});
+    } else if (field.role == Role::kHostIn && field.type == wire::Type::kBytes) {
+      if (sizes_[i] != 0) wire::AppendBytes(message, field.number, {host, sizes_[i]});
     } else if (field.role == Role::kHostIn || field.role == Role::kUsesMany) {
       wire::AppendArray(message, field.number, field.type, host, sizes_[i]);
     } else if (field.role == Role::kInput) {

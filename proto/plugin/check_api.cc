@@ -64,12 +64,13 @@ class OperationChecker {
     const bool overwrites = field.role == Role::kOverwrites;
     const bool text = bytes && (field.role == Role::kReturned || field.role == Role::kInput ||
                                 field.role == Role::kHostOut);
+    const bool raw = bytes && field.role == Role::kHostIn;
     const Field& first = operation_.fields[operation_.FindField(field.name)];
     Require(!overwrites || (first.role == Role::kScalar && first.name == field.name),
             field.name + " overwrites no scalar of the request");
-    Require((!field.repeated || array) && (!bytes || bulk || overwrites || text),
+    Require((!field.repeated || array) && (!bytes || bulk || overwrites || text || raw),
             field.name + " is a host array with no size rule");
-    Require((array && !text) == field.repeated && (!(bulk || overwrites) || bytes) &&
+    Require((array && !text && !raw) == field.repeated && (!(bulk || overwrites) || bytes) &&
                 (field.type == Type::kMessage) ==
                     (field.role == Role::kScalar || !field.c_struct.empty()),
             field.name + " has a type that does not suit its role");
@@ -77,7 +78,8 @@ class OperationChecker {
                         field.role == Role::kChanges || field.selects_device;
     const bool live = field.role == Role::kAllocates || field.role == Role::kFrees ||
                       field.role == Role::kHandleOutput || field.role == Role::kDownload;
-    Require(!(effect || live) || operation_.mode != Mode::kRemembered,
+    const bool piece = field.creates && !api_.handle_kinds.at(field.kind).real_id;
+    Require(!(effect || live) || piece || operation_.mode != Mode::kRemembered,
             "it cannot be remembered, because of " + field.name);
     Require(!live || operation_.mode != Mode::kPipelined, "it must wait, because of " + field.name);
     Require(!field.kept || field.role == Role::kUses,

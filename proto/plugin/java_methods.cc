@@ -25,7 +25,8 @@ bool NamesClass(std::string_view java_type) {
 bool IsDeviceAddress(const Operation& operation, int index) {
   const Field& field = operation.fields[index];
   return field.role == Role::kSpans || field.role == Role::kFrees ||
-         field.role == Role::kAllocates || (field.address && !field.repeated) ||
+         field.role == Role::kAllocates ||
+         (field.address && !field.repeated && field.type != Type::kBytes && field.kind == 0) ||
          (operation.bulk && operation.bulk->device == index);
 }
 
@@ -54,6 +55,7 @@ std::string ParameterType(const Api& api, const Operation& operation, const Func
     return StrCat(JavaStructClass(api.libraries.at(operation.library), field.c_struct),
                   field.repeated ? "[]" : "");
   }
+  if (field.type == Type::kBytes && field.role == Role::kHostIn) return "byte[]";
   if (field.type == Type::kBytes && field.role == Role::kInput) return "String";
   if (field.type == Type::kBytes && field.role == Role::kHostOut) return "String[]";
   if (IsDeviceAddress(operation, index)) return in_driver ? "CUdeviceptr" : "jcuda.Pointer";

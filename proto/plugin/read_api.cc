@@ -204,7 +204,8 @@ class ApiReader {
     field.nullable = options.GetExtension(v1::nullable);
     field.address = options.GetExtension(v1::address) || options.GetExtension(v1::part).address();
     field.kept = options.GetExtension(v1::kept) ||
-                 (!in_response && options.GetExtension(v1::uses) == v1::HANDLE_KIND_STREAM);
+                 (!in_response && !field.repeated &&
+                  options.GetExtension(v1::uses) == v1::HANDLE_KIND_STREAM);
     field.java_type = options.GetExtension(v1::java_type);
     field.c_struct = ReadStruct(descriptor);
     field.role = in_response ? ReadResponseRole(options, field) : ReadRequestRole(options, field);
@@ -257,6 +258,7 @@ class ApiReader {
     }
     if (options.GetExtension(v1::frees)) return Role::kFrees;
     if (!field.c_struct.empty()) return Role::kInput;
+    field.unshaped |= TakeSize(options.GetExtension(v1::shaped_as), field);
     return options.HasExtension(v1::bulk) ? Role::kUpload : Role::kNumber;
   }
 

@@ -35,7 +35,8 @@ bool Upsets(const wire::OperationSpec& operation) {
   using wire::Role;
   constexpr uint32_t kRoles =
       RoleBit(Role::kChanges) | RoleBit(Role::kDestroys) | RoleBit(Role::kFrees);
-  return (operation.roles & kRoles) != 0 || kCalls[operation.first_function].irregular != nullptr;
+  return (operation.roles & kRoles) != 0 ||
+         (kCalls[operation.first_function].irregular != nullptr && !OnlyQueuesWork(operation));
 }
 
 void Describe(const Outcome& outcome, v1::CallStatus& status) {

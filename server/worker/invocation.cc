@@ -166,6 +166,12 @@ Outcome Invocation::CheckScalars() {
   for (size_t i = 0; i < operation_.request_fields; ++i) {
     const FieldSpec& field = operation_.fields[i];
     const wire::Value& value = values_[i];
+    if (field.role == Role::kHostIn && field.type == wire::Type::kBytes &&
+        value.bytes.size() != wire::EvaluateSize(field.size, *this) &&
+        (!field.nullable || !value.bytes.empty())) {
+      return Refuse(Failure::kInvalidValue,
+                    StrCat(field.name, " must have ", field.size(*this), " bytes"));
+    }
     if (field.role != Role::kScalar) continue;
     const bool device = on_device(field);
     if (device ? !value.bytes.empty() : value.number != 0) {

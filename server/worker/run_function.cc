@@ -87,7 +87,8 @@ class FunctionCall {
       slots_[i] = 0;
     } else if (field.role == Role::kUsesMany) {
       slots_[i] = ToSlot(handles_.emplace_back(invocation_.natives(i)).data());
-    } else if (field.role == Role::kInput) {
+    } else if (field.role == Role::kInput ||
+               (field.role == Role::kHostIn && field.type == wire::Type::kBytes)) {
       return BindInput(i);
     } else if (field.role == Role::kHostIn || field.role == Role::kHostOut ||
                field.c_struct != nullptr) {
@@ -303,6 +304,8 @@ class FunctionCall {
 }  // namespace
 
 bool OnlyQueuesWork(const wire::OperationSpec& operation) {
+  constexpr uint32_t kLaunchKernel = 3460;  // Its handler binds the call itself.
+  if (operation.id == kLaunchKernel) return true;
   constexpr uint32_t kOnlyRead = RoleBit(Role::kNumber) | RoleBit(Role::kUses) |
                                  RoleBit(Role::kSpans) | RoleBit(Role::kScalar);
   return (operation.roles & ~kOnlyRead) == 0 && operation.device_selector < 0 &&

@@ -264,6 +264,11 @@ final class Connection {
           response.value(operation.fields[field].number()).bits,
           reply.getAllocatedBytes() != 0 ? reply.getAllocatedBytes() : request.size(field));
     }
+    int piece = operation.mode == Mode.REMEMBERED ? operation.indexOf(Role.HANDLE_OUTPUT) : -1;
+    if (piece >= 0) {
+      Field named = operation.fields[piece];
+      handles.adopt(response.value(named.number()).bits, named.kind(), shapes.newSerial());
+    }
     if (reply.getSynchronized()) {
       regions.markSynchronised();
     }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** What the client knows of a live handle. Immutable. */
+/** What the client knows of a live handle. Immutable, but for a cache. */
 final class Handle {
   private record Setting(int name, long serial) {}
 
@@ -18,6 +18,9 @@ final class Handle {
 
   /** The ids of the descriptors that it points to. Their later changes are its own too. */
   final long[] kept;
+
+  /** Of a function, once a launch has asked for it. */
+  volatile KernelParameters.Kernel kernel;
 
   /** {@code creation} is the serial of the shape that created it. */
   Handle(int kind, long creation) {

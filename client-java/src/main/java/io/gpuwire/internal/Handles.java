@@ -8,6 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A session's live handles, as its calls have left them. Thread-safe. */
 final class Handles {
+  static final int FUNCTION_KIND = 38;
+
   private static final int STREAM_KIND = 1;
   private static final long PER_THREAD_STREAM = 2;
   private static final int MOST_FIELDS = 48;
@@ -43,6 +45,11 @@ final class Handles {
         kept.addSettingsTo(shape);
       }
     }
+  }
+
+  /** Takes an id that the worker has given as live, unless it is already. */
+  void adopt(long id, int kind, long serial) {
+    live.putIfAbsent(id, new Handle(kind, serial));
   }
 
   void drop(long id) {

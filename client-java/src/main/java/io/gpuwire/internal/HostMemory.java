@@ -43,6 +43,34 @@ public final class HostMemory {
     return memory;
   }
 
+  /** A copy of so many bytes. */
+  public static byte[] read(Pointer pointer, String name, long size) throws Refusal {
+    HostMemory memory = forReading(pointer, name, size);
+    if (size > Integer.MAX_VALUE - 8) {
+      throw new Refusal(name + " has " + size + " bytes, too many for an array");
+    }
+    byte[] bytes = new byte[(int) size];
+    memory.move(0, bytes, 0, bytes.length, /* store= */ false);
+    return bytes;
+  }
+
+  /** A copy of all that lies from the pointer to the end of its array or buffer. */
+  public static byte[] readRest(Pointer pointer, String name) throws Refusal {
+    Buffer all = PointerAccess.buffer(pointer);
+    long size = all == null ? 1 : (long) all.capacity() * Buffers.elementSize(all);
+    return read(pointer, name, all == null ? size : size - PointerAccess.offset(pointer));
+  }
+
+  /** An element of the table that the pointer points into. Null if there is no such one. */
+  public static NativePointerObject element(Pointer pointer, int index) {
+    NativePointerObject[] table = pointer == null ? null : PointerAccess.table(pointer);
+    if (table == null || PointerAccess.offset(pointer) % Long.BYTES != 0) {
+      return null;
+    }
+    long at = PointerAccess.offset(pointer) / Long.BYTES + index;
+    return at >= 0 && at < table.length ? table[(int) at] : null;
+  }
+
   public static HostMemory forWriting(Pointer pointer, String name, long size) throws Refusal {
     HostMemory memory = of(pointer, name, size);
     if (memory.buffer.isReadOnly()) {

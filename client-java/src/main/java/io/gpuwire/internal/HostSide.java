@@ -3,9 +3,13 @@ package io.gpuwire.internal;
 import io.gpuwire.generated.RuntimeOperations;
 import io.gpuwire.internal.HostRegion.Place;
 import io.gpuwire.proto.v1.Call;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -109,6 +113,12 @@ final class HostSide implements AutoCloseable {
         }
       }
     }
+    for (HostRegion region : namedInParameters(request)) {
+      Result result = share(connection, region, call.function);
+      if (!result.succeeded()) {
+        return inOwnEnum(result);
+      }
+    }
     if (call.callback != null) {
       stop = connection.stops.add(new Stops.Stop(call.callback, null, null));
     }
@@ -155,7 +165,18 @@ final class HostSide implements AutoCloseable {
     if (throughMirror && stop == 0 && !place.region().isMapped()) {
       operands.add(new HostRegions.Operand(place, request.bulk().span));
     }
-    if (addresses.length != 0 || !operands.isEmpty()) {
+    // A kernel may touch all of a region that its parameters point into. They stand for the extent,
+    // so that only a launch with the same ones is spared the comparison.
+    for (HostRegion region : namedInParameters(request)) {
+      if (region.isShared()) {
+        operands.add(new HostRegions.Operand(new Place(region, 0), asExtent(request)));
+      }
+    }
+    if (request.launchesHandle) {
+      regions.markSynchronised();
+    }
+    boolean launches = request.launchesHandle || request.parameters != null;
+    if (launches || addresses.length != 0 || !operands.isEmpty()) {
       message.setDifferences(regions.sendForLaunch(operands, connection::sendDifference));
     }
   }
@@ -177,6 +198,31 @@ final class HostSide implements AutoCloseable {
     if (stop != 0) {
       connection.stops.remove(stop);
     }
+  }
+
+  private List<HostRegion> namedInParameters(Request request) {
+    if (request.parameters == null) {
+      return List.of();
+    }
+    List<HostRegion> named = new ArrayList<>();
+    LongBuffer words =
+        ByteBuffer.wrap(request.parameters).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    while (words.hasRemaining()) {
+      Place operand = regions.atMirror(words.get());
+      if (operand != null) {
+        named.add(operand.region());
+      }
+    }
+    return named;
+  }
+
+  /** A hash of a launch that is larger than any region. */
+  private static long asExtent(Request request) {
+    long hash = Objects.hashCode(request.shape);
+    for (byte one : request.parameters) {
+      hash = Long.rotateLeft((hash + one) * 0x9e3779b97f4a7c15L, 23);
+    }
+    return (hash >>> 2) | (1L << 62);
   }
 
   /** The device does not read what a call frees. */

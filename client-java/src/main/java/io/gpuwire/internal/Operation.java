@@ -50,7 +50,10 @@ public abstract class Operation {
     return firstByRole[role.ordinal()];
   }
 
-  /** The bytes in a scalar or an allocation, or the elements in a host array. */
+  /**
+   * The bytes in a scalar or an allocation, the elements in a host array, or what stands for an
+   * unshaped number.
+   */
   protected long size(int field, RuleInputs in) {
     return 0;
   }

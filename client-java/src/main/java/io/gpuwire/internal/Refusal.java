@@ -4,7 +4,7 @@ package io.gpuwire.internal;
 public final class Refusal extends Exception {
   private static final long serialVersionUID = 1L;
 
-  Refusal(String detail) {
+  public Refusal(String detail) {
     super(detail, null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
   }
 }

@@ -17,6 +17,12 @@ final class Request implements RuleInputs {
   /** Null if the call must wait whatever has succeeded before. */
   final Shape shape;
 
+  /** Null, or the parameters of a kernel. */
+  byte[] parameters;
+
+  /** Whether it launches what one of its handles holds. */
+  boolean launchesHandle;
+
   private final Field[] fields;
   private final Handles live;
   private final Handle[] handles;
@@ -112,15 +118,14 @@ final class Request implements RuleInputs {
 
   private void addNumber(int field) {
     writer.number(field, number(field));
-    if (!fields[field].unshaped()) {
-      words.add(number(field));
-    }
+    words.add(fields[field].unshaped() ? call.operation.size(field, this) : number(field));
   }
 
   private void addHandle(int field) {
     long id = number(field);
     writer.number(field, id);
     Field spec = fields[field];
+    launchesHandle |= spec.address();
     if (spec.role() == Role.CREATES) {
       return;
     }
@@ -227,8 +232,31 @@ final class Request implements RuleInputs {
     hasShape &= hostResult(scalar) == null; // Only a reply can bring it to the host.
   }
 
+  private void addBytes(int field, long count) throws Refusal {
+    byte[] bytes;
+    if (call.objects[field] instanceof byte[] array && array.length == count) {
+      bytes = array;
+    } else {
+      Pointer source =
+          call.objects[field] instanceof byte[] array
+              ? Pointer.to(array)
+              : (Pointer) call.objects[field];
+      bytes = HostMemory.read(source, call.names[field], count);
+    }
+    words.add(count);
+    hasShape &= call.operation.indexOf(Role.CREATES) < 0;
+    writer.bytes(field, bytes);
+    if (fields[field].address() && (parameters == null || parameters.length == 0)) {
+      parameters = bytes;
+    }
+  }
+
   private void addArray(int field) throws Refusal {
     long count = call.objects[field] == null && fields[field].nullable() ? 0 : size(field);
+    if (fields[field].type() == Type.BYTES) {
+      addBytes(field, count);
+      return;
+    }
     Outputs.requireElements(call, field, count);
     call.numbers[field] = count;
     long[] elements = new long[(int) count];

@@ -23,6 +23,10 @@ public final class Value {
     return bits;
   }
 
+  public byte[] asBytes() {
+    return bytes.toByteArray();
+  }
+
   public String asString() {
     return bytes.toStringUtf8();
   }
