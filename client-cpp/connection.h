@@ -38,6 +38,7 @@ class Connection {
     std::mutex mutex;  // Never held while waiting.
     absl::flat_hash_map<uint64_t, Handle> handles;
     wire::AllocationMap<Allocation> allocations;
+    wire::AllocationMap<Allocation> reservations;  // Of cuMemAddressReserve.
     Shapes shapes;
     HostRegions regions;  // Needs no mutex.
   };

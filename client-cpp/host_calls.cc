@@ -152,6 +152,20 @@ int GetPointerAttributes(const char* name, cudaPointerAttributes* attributes, co
   });
 }
 
+int GetRangeAttributes(const char* name, void* const* data, const size_t* sizes,
+                       const int* attributes, size_t how_many, const void* start, size_t bytes) {
+  if (data == nullptr || sizes == nullptr || attributes == nullptr || how_many == 0) {
+    return RefuseRuntimeCall(name, cudaErrorInvalidValue, "an array is null or empty");
+  }
+  int status = cudaSuccess;
+  for (size_t i = 0; i < how_many && status == cudaSuccess; ++i) {
+    status = InvokeAs(name, helper::kMemRangeGetAttribute, data[i], sizes[i], attributes[i], start,
+                      bytes)
+                 .status;
+  }
+  return status;
+}
+
 int PrepareHostCopy(const char* name, const void* to, size_t to_extent, const void* from,
                     size_t from_extent, void* stream) {
   if (ThreadState::Current().session().connection() == nullptr) return cudaSuccess;

@@ -19,6 +19,8 @@ int Unregister(const char* name, void* pointer);
 int GetDevicePointer(const char* name, void** device, void* host, unsigned flags);
 int GetHostFlags(const char* name, unsigned* flags, void* host);
 int GetPointerAttributes(const char* name, cudaPointerAttributes* attributes, const void* pointer);
+int GetRangeAttributes(const char* name, void* const* data, const size_t* sizes,
+                       const int* attributes, size_t how_many, const void* start, size_t bytes);
 
 // `callback` gets the stream's status.
 int AddCallback(const char* name, cudaStream_t stream, std::function<void(int)> callback);

@@ -159,8 +159,9 @@ void Request::DescribeUse(int kind, uint64_t id) {
 
 void Request::DescribeAddress(int i) {
   const uint64_t address = slots_[i] = mirror_->regions.DeviceAddress(slots_[i]);
-  // A workspace, which a handle keeps, needs 256 bytes.
-  const int most = operation_.copies() ? 0 : operation_.Find(Role::kChanges) >= 0 ? 8 : 4;
+  // A workspace, which a handle keeps, needs 256 bytes, and the driver's memsets up to four.
+  const int of_copy = operation_.library == &wire::kDriverLibrary ? 2 : 0;
+  const int most = operation_.copies() ? of_copy : operation_.Find(Role::kChanges) >= 0 ? 8 : 4;
   const int alignment = std::min(std::countr_zero(address), most);
   const auto twin = std::ranges::find(addresses_, address) - addresses_.begin();
   AddToShape(address == 0 ? 0 : 1 + alignment + (16 * twin));

@@ -77,15 +77,9 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t dataSize, cudaMemRangeAt
 cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataSizes,
                                       cudaMemRangeAttribute* attributes, size_t numAttributes,
                                       const void* devPtr, size_t count) {
-  if (data == nullptr || dataSizes == nullptr || attributes == nullptr || numAttributes == 0) {
-    return Invalid(__func__, "an array is null or empty");
-  }
-  cudaError_t status = cudaSuccess;
-  for (size_t i = 0; i < numAttributes && status == cudaSuccess; ++i) {
-    status = Error(client::InvokeAs(__func__, helper::kMemRangeGetAttribute, data[i], dataSizes[i],
-                                    attributes[i], devPtr, count));
-  }
-  return status;
+  return Error(client::GetRangeAttributes(__func__, data, dataSizes,
+                                          reinterpret_cast<const int*>(attributes), numAttributes,
+                                          devPtr, count));
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,

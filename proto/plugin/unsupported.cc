@@ -67,6 +67,13 @@ const Group kGroups[] = {
   {"CUDA has removed the command-line profiler that it configures", false, {
     "cudaProfilerInitialize(String configFile, String outputFile, int outputMode)",
   }},
+  {"an operating system's handle means nothing on another machine; use cuIpcGetMemHandle", true, {
+    "cuMemExportToShareableHandle(Pointer shareableHandle, CUmemGenericAllocationHandle handle, int handleType, long flags)",
+    "cuMemImportFromShareableHandle(CUmemGenericAllocationHandle handle, Pointer osHandle, int shHandleType)",
+  }},
+  {"JCuda's CUarrayMapInfo has no members to describe a mapping with", true, {
+    "cuMemMapArrayAsync(CUarrayMapInfo[] mapInfoList, int count, CUstream hStream)",
+  }},
 };
 // clang-format on
 

@@ -26,6 +26,12 @@ class AllocationMap {
     return node.empty() ? nullptr : std::move(node.mapped());
   }
 
+  void RemoveOverlapping(uint64_t address, uint64_t size) {
+    if (const auto* first = Find(address, 0)) Remove((*first)->address);
+    auto next = blocks_.lower_bound(address);
+    while (next != blocks_.end() && next->first - address < size) next = blocks_.erase(next);
+  }
+
   // Null unless one block holds `address` and the `size` bytes from there.
   const std::shared_ptr<Block>* Find(uint64_t address, uint64_t size) const {
     auto found = blocks_.upper_bound(address);

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
+#include "server/worker/pools.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -18,10 +19,12 @@ using wire::Role;
 
 // Imported memory counts for the tenant once more, since it lives on when its exporter frees it.
 bool Charge(MemoryKind kind, uint64_t size) {
+  if (kind == MemoryKind::kPooled) return pools::Charge(size);
   return (kind == MemoryKind::kImported ? quota::SetAside : quota::Charge)(ResourceOf(kind), size);
 }
 
 void Refund(MemoryKind kind, uint64_t size) {
+  if (kind == MemoryKind::kPooled) return pools::Refund(size);
   (kind == MemoryKind::kImported ? quota::GiveBack : quota::Refund)(ResourceOf(kind), size);
 }
 
@@ -83,8 +86,10 @@ Outcome Allocate(Invocation& invocation, MemoryKind kind,
     Refund(kind, range.size);
   } else {
     quota::SetAsideAnyway(Resource::kDeviceMemory, RoundingOf(kind, range.size));
-    memory.Add(std::make_shared<DeviceMemory::Block>(range.address, range.size, kind,
-                                                     invocation.envelope().device, range.pages));
+    const auto block = std::make_shared<DeviceMemory::Block>(
+        range.address, range.size, kind, invocation.envelope().device, range.pages);
+    if (kind == MemoryKind::kPooled) block->context = wire::kNoContext;
+    memory.Add(block);
   }
   invocation.value(field).number = range.address;
   invocation.effects().allocated_bytes = range.size;
@@ -102,7 +107,10 @@ Outcome Free(Invocation& invocation,
                              StrCat(invocation.operation().fields[field].name, " (0x",
                                     absl::Hex(address), ") is not the start of a live allocation"));
   }
-  Outcome outcome = release(*block);
+  Outcome outcome =
+      block->kind == MemoryKind::kMapped
+          ? invocation.Refuse(Failure::kInvalidValue, "only cuMemUnmap removes a mapping")
+          : release(*block);
   if (outcome.ok() && --block->opens == 0) {
     Forget(invocation.session(), block);
   } else {

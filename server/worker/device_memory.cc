@@ -58,7 +58,16 @@ bool DeviceMemory::IsRetired(uint64_t address, uint64_t size) const {
 DeviceMemory::Lease DeviceMemory::Find(uint64_t address, uint64_t size) const {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<Block>* block = blocks_.Find(address, size);
-  return Lease(block == nullptr ? nullptr : *block);
+  if (block != nullptr) return Lease(*block);
+  Lease lease(nullptr);
+  for (uint64_t reached = address; reached - address < size;) {
+    block = blocks_.Find(reached, 0);
+    if (block == nullptr || (*block)->kind != MemoryKind::kMapped) return Lease(nullptr);
+    lease.further_.emplace_back(*block);
+    reached = (*block)->address + (*block)->size;
+  }
+  if (!lease.further_.empty()) std::swap(lease.block_, lease.further_[0].block_);
+  return lease;
 }
 
 std::string DeviceMemory::Explain(uint64_t address, uint64_t size) const {

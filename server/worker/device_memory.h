@@ -15,7 +15,7 @@
 
 namespace gpuwire::worker {
 
-enum class MemoryKind : uint8_t { kDevice, kManaged, kPinned, kImported };
+enum class MemoryKind : uint8_t { kDevice, kManaged, kPinned, kImported, kPooled, kMapped };
 
 // Whether the worker's own code can read and write it.
 inline bool IsOnHost(MemoryKind kind) {
@@ -49,7 +49,10 @@ class DeviceMemory {
     const std::shared_ptr<Block>& block() const { return block_; }
 
    private:
+    friend DeviceMemory;
+
     std::shared_ptr<Block> block_;
+    std::vector<Lease> further_;  // The mappings that the range goes on in.
   };
 
   void Add(std::shared_ptr<Block> block);
@@ -58,7 +61,7 @@ class DeviceMemory {
   std::shared_ptr<Block> Remove(uint64_t address);
   std::vector<uint64_t> AddressesOn(int device) const;
 
-  // Empty unless one block holds the whole range.
+  // Empty unless one block holds the whole range, or mappings that follow each other do.
   Lease Find(uint64_t address, uint64_t size) const;
   // Why Find gave nothing.
   std::string Explain(uint64_t address, uint64_t size) const;

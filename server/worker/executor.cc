@@ -10,6 +10,7 @@
 #include "server/worker/calls.h"
 #include "server/worker/library_log.h"
 #include "server/worker/lifeline.h"
+#include "server/worker/pools.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -88,6 +89,7 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
     Run(sequence, call, operation, ending);
     if (reads_back && ending.outcome.ok()) {
       session_.downloads.SendComplete();
+      pools::Settle(session_);
       ending.synchronized = session_.shared.WriteBack();
     }
   }

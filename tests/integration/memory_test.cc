@@ -68,6 +68,19 @@ TEST_F(MemoryTest, DeviceAddressesNeverFallInHostMemory) {
   EXPECT_TRUE(RoundTrips(Allocate(kBlock), kBlock));
 }
 
+TEST_F(MemoryTest, ReservedAddressesNeverFallInHostMemory) {
+  constexpr size_t kRange = 256 * kMiB;
+  CUdeviceptr start = 0;
+  ASSERT_OK(cudaSetDevice(0));
+  ASSERT_OK(cuMemAddressReserve(&start, kRange, 0, 0, 0));
+  EXPECT_FALSE(HostMemory(reinterpret_cast<void*>(start), kRange)
+                   .Overlaps(reinterpret_cast<void*>(start), kRange));
+  ASSERT_OK(cuMemAddressFree(start, kRange));
+  const HostMemory host(reinterpret_cast<void*>(start), 4 * kRange);
+  EXPECT_GT(CountWaits([&] { EXPECT_OK(cuMemAddressReserve(&start, kRange, 0, start, 0)); }), 1);
+  EXPECT_FALSE(host.Overlaps(reinterpret_cast<void*>(start), kRange));
+}
+
 TEST_F(MemoryTest, HostMemoryCannotLandOnDeviceAddresses) {
   for (const size_t size : {size_t{100}, 8 * kMiB}) {
     char* const device = Allocate(size);
@@ -119,6 +132,86 @@ TEST_F(MemoryLimitTest, BoundsEachSessionApart) {
   }
   EXPECT_OK(cudaFree(first));
   EXPECT_OK(cudaMalloc(&second, 64 * kMiB));
+}
+
+class DriverLimitTest : public MemoryLimitTest {
+ protected:
+  DriverLimitTest() {
+    EXPECT_OK(cudaSetDevice(0));
+    physical_.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    physical_.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  }
+
+  static size_t MibLeft() {
+    size_t left = 0;
+    EXPECT_OK(cuMemGetInfo(&left, nullptr));
+    return left / kMiB;
+  }
+
+  CUdeviceptr address_ = 0;
+  CUmemAllocationProp physical_ = {};
+  CUmemGenericAllocationHandle handle_ = 0;
+};
+
+TEST_F(DriverLimitTest, EveryWayToAllocateCounts) {
+  size_t pitch = 0;
+  CUarray array = nullptr;
+  CUmipmappedArray mipmap = nullptr;
+  const CUDA_ARRAY_DESCRIPTOR flat = {2048, 1024, CU_AD_FORMAT_FLOAT, 1};
+  const CUDA_ARRAY3D_DESCRIPTOR deep = {256, 256, 16, CU_AD_FORMAT_HALF, 4, 0};
+  const std::function<CUresult()> ways[] = {
+      [&] { return cuMemAlloc(&address_, 8 * kMiB); },
+      [&] { return cuMemAllocPitch(&address_, &pitch, 1000, 8192, 4); },
+      [&] { return cuMemAllocManaged(&address_, 8 * kMiB, CU_MEM_ATTACH_GLOBAL); },
+      [&] { return cuMemAllocAsync(&address_, 8 * kMiB, nullptr); },
+      [&] { return cuMemCreate(&handle_, 8 * kMiB, &physical_, 0); },
+      [&] { return cuArrayCreate(&array, &flat); },
+      [&] { return cuArray3DCreate(&array, &deep); },
+      [&] { return cuMipmappedArrayCreate(&mipmap, &deep, 1); }};
+  for (size_t left = 64; const auto& allocate : ways) {
+    EXPECT_OK(allocate());
+    EXPECT_EQ(MibLeft(), left -= 8);
+  }
+  for (const auto& allocate : ways) {
+    EXPECT_EQ(allocate(), CUDA_ERROR_OUT_OF_MEMORY);
+    EXPECT_THAT(LastErrorDetail(), testing::HasSubstr("limit"));
+  }
+  physical_.location.type = CU_MEM_LOCATION_TYPE_HOST_NUMA;
+  EXPECT_EQ(cuMemCreate(&handle_, 2 * kMiB, &physical_, 0), CUDA_ERROR_NOT_SUPPORTED);
+}
+
+TEST_F(DriverLimitTest, APoolCountsUntilASynchroniseReleasesIt) {
+  cudaStream_t streams[] = {NewStream(), NewStream()};
+  for (int i = 0; i < 6; ++i) {
+    ASSERT_OK(cuMemAllocAsync(&address_, 60 * kMiB, streams[i % 2]));
+    ASSERT_OK(cuMemFreeAsync(address_, streams[i % 2]));
+  }
+  EXPECT_LE(MibLeft(), 4);
+  EXPECT_OK(cudaDeviceSynchronize());
+  EXPECT_EQ(MibLeft(), 64);
+}
+
+TEST_F(DriverLimitTest, PooledAndMappedMemoryOutliveAResetAndStillCount) {
+  const CUmemAccessDesc access = {physical_.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUdeviceptr pooled = 0;
+  ASSERT_OK(cuMemAllocAsync(&pooled, 8 * kMiB, nullptr));
+  ASSERT_OK(cuMemAddressReserve(&address_, 16 * kMiB, 0, 0, 0));
+  ASSERT_OK(cuMemCreate(&handle_, 16 * kMiB, &physical_, 0));
+  ASSERT_OK(cuMemMap(address_, 16 * kMiB, 0, handle_, 0));
+  ASSERT_OK(cuMemSetAccess(address_, 16 * kMiB, &access, 1));
+  ASSERT_OK(cudaDeviceReset());
+  ASSERT_OK(cudaSetDevice(0));
+  ASSERT_OK(cuMemRelease(handle_));
+  EXPECT_EQ(MibLeft(), 40);
+  for (const CUdeviceptr start : {pooled, address_}) {
+    EXPECT_TRUE(RoundTrips(reinterpret_cast<void*>(start), kMiB));
+    EXPECT_OK(cuMemsetD32(start, 1, 8));
+    EXPECT_EQ(CountWaits([&] { EXPECT_OK(cuMemsetD32(start + 64, 2, 8)); }), 0);
+  }
+  EXPECT_OK(cuMemUnmap(address_, 16 * kMiB));
+  EXPECT_OK(cuMemFree(pooled));
+  EXPECT_OK(cudaDeviceSynchronize());
+  EXPECT_EQ(MibLeft(), 64);
 }
 
 TEST_F(MemoryLimitTest, CollisionsCostNoneOfIt) {

@@ -127,8 +127,7 @@ class Responder final : public wire::RuleInputs {
     } else if (field.name == std::string_view("type") ||
                field.name == std::string_view("res_type")) {
       // It decides what the other fields mean. A surface is always of an array.
-      const bool surface =
-          std::string_view(operation_.name).find("Surface") != std::string_view::npos;
+      const bool surface = std::string_view(operation_.name).find("Surf") != std::string_view::npos;
       wire::AppendNumber(response, field.number, field.type, surface ? 0 : serial_ % 4);
     } else if (field.role == Role::kHostOut) {
       AppendNumbers(response, field.number, field.type, count);

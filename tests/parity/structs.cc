@@ -8,6 +8,8 @@ namespace gpuwire::parity {
 namespace {
 
 using cudaArraySparseProperties_tileExtent = decltype(cudaArraySparseProperties::tileExtent);
+using CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent = decltype(CUDA_ARRAY_SPARSE_PROPERTIES::tileExtent);
+using CUmemAllocationProp_allocFlags = decltype(CUmemAllocationProp::allocFlags);
 
 struct Member {
   const char* name;
@@ -85,6 +87,41 @@ std::string DescribeStruct(const std::string& name) {
          M(normalizedCoords), M(maxAnisotropy), M(mipmapFilterMode), M(mipmapLevelBias),
          M(minMipmapLevelClamp), M(maxMipmapLevelClamp), M(disableTrilinearOptimization),
          M(seamlessCubemap));
+  STRUCT(CUDA_MEMCPY2D, M(srcXInBytes), M(srcY), M(srcMemoryType), M(srcHost), M(srcDevice),
+         M(srcArray), M(srcPitch), M(dstXInBytes), M(dstY), M(dstMemoryType), M(dstHost),
+         M(dstDevice), M(dstArray), M(dstPitch), M(WidthInBytes), M(Height));
+  STRUCT(CUDA_MEMCPY3D, M(srcXInBytes), M(srcY), M(srcMemoryType), M(srcHost), M(srcDevice),
+         M(srcArray), M(srcPitch), M(srcZ), M(srcLOD), M(srcHeight), M(dstXInBytes), M(dstY),
+         M(dstMemoryType), M(dstHost), M(dstDevice), M(dstArray), M(dstPitch), M(dstZ), M(dstLOD),
+         M(dstHeight), M(WidthInBytes), M(Height), M(Depth));
+  STRUCT(CUDA_MEMCPY3D_PEER, M(srcXInBytes), M(srcY), M(srcMemoryType), M(srcHost), M(srcDevice),
+         M(srcArray), M(srcPitch), M(srcZ), M(srcLOD), M(srcHeight), M(srcContext), M(dstXInBytes),
+         M(dstY), M(dstMemoryType), M(dstHost), M(dstDevice), M(dstArray), M(dstPitch), M(dstZ),
+         M(dstLOD), M(dstHeight), M(dstContext), M(WidthInBytes), M(Height), M(Depth));
+  STRUCT(CUDA_ARRAY_DESCRIPTOR, M(Width), M(Height), M(Format), M(NumChannels));
+  STRUCT(CUDA_ARRAY3D_DESCRIPTOR, M(Width), M(Height), M(Depth), M(Format), M(NumChannels),
+         M(Flags));
+  STRUCT(CUDA_ARRAY_MEMORY_REQUIREMENTS, M(size), M(alignment));
+  STRUCT(CUDA_ARRAY_SPARSE_PROPERTIES, M(tileExtent), M(miptailFirstLevel), M(miptailSize),
+         M(flags));
+  STRUCT(CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent, M(width), M(height), M(depth));
+  STRUCT(CUDA_RESOURCE_DESC, M(resType), M(flags), M(res.array.hArray),
+         M(res.mipmap.hMipmappedArray), M(res.linear.devPtr), M(res.linear.format),
+         M(res.linear.numChannels), M(res.linear.sizeInBytes), M(res.pitch2D.devPtr),
+         M(res.pitch2D.format), M(res.pitch2D.numChannels), M(res.pitch2D.width),
+         M(res.pitch2D.height), M(res.pitch2D.pitchInBytes));
+  STRUCT(CUDA_RESOURCE_VIEW_DESC, M(format), M(width), M(height), M(depth), M(firstMipmapLevel),
+         M(lastMipmapLevel), M(firstLayer), M(lastLayer));
+  STRUCT(CUDA_TEXTURE_DESC, M(addressMode), M(filterMode), M(flags), M(maxAnisotropy),
+         M(mipmapFilterMode), M(mipmapLevelBias), M(minMipmapLevelClamp), M(maxMipmapLevelClamp),
+         M(borderColor));
+  STRUCT(CUmemLocation, M(type), M(id));
+  STRUCT(CUmemAccessDesc, M(location), M(flags));
+  STRUCT(CUmemPoolProps, M(allocType), M(handleTypes), M(location));
+  STRUCT(CUmemAllocationProp, M(type), M(requestedHandleTypes), M(location), M(allocFlags));
+  STRUCT(CUmemAllocationProp_allocFlags, M(compressionType), M(gpuDirectRDMACapable), M(usage));
+  STRUCT(CUipcMemHandle, M(reserved));
+  STRUCT(CUipcEventHandle, M(reserved));
   STRUCT(cudaIpcMemHandle_t, M(reserved));
   STRUCT(cudaIpcEventHandle_t, M(reserved));
   STRUCT(cuComplex, M(x), M(y));

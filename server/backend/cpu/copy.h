@@ -32,6 +32,8 @@ bool Offset(const Side& side, size_t x, size_t y, size_t z, size_t& offset);
 cudaError_t CheckPeers(int to, int from);
 cudaError_t Copy(const Side& target, const Side& source, const cudaExtent& box, cudaMemcpyKind kind,
                  Queue queue);
+// Repeats the low `bytes` bytes of `value`. The width is a multiple of that.
+cudaError_t Fill(const Side& to, uint32_t value, size_t bytes, const cudaExtent& box, Queue queue);
 
 }  // namespace gpuwire::cpu
 

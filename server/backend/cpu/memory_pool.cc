@@ -54,8 +54,24 @@ std::shared_ptr<MemoryPool::Block> MemoryPool::Remove(void* start) {
 
 void MemoryPool::Clear() {
   const std::scoped_lock lock(mutex_);
-  blocks_.clear();
-  used_ = 0;
+  std::erase_if(blocks_, [&](const auto& entry) {
+    const Block& block = *entry.second;
+    if (block.pool != 0 || block.mapped) return false;
+    used_ -= block.size;
+    return true;
+  });
+}
+
+uint64_t MemoryPool::NextId() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
+size_t MemoryPool::BytesIn(uint64_t pool) const {
+  const std::scoped_lock lock(mutex_);
+  size_t bytes = 0;
+  for (const auto& [start, block] : blocks_) bytes += block->pool == pool ? block->size : 0;
+  return bytes;
 }
 
 std::shared_ptr<MemoryPool::Block> MemoryPool::Find(const void* address) const {
@@ -66,9 +82,14 @@ std::shared_ptr<MemoryPool::Block> MemoryPool::Find(const void* address) const {
   return block->OffsetOf(address) < block->size ? block : nullptr;
 }
 
-size_t MemoryPool::RoomAt(const void* address) const {
-  const std::shared_ptr<Block> block = Find(address);
-  return block ? block->size - block->OffsetOf(address) : 0;
+size_t MemoryPool::RoomAt(const void* address, bool for_writing) const {
+  size_t room = 0;
+  while (const std::shared_ptr<Block> block = Find(static_cast<const char*>(address) + room)) {
+    if ((room != 0 && !block->mapped) || (for_writing && block->read_only)) break;
+    room = block->size - block->OffsetOf(address);
+    if (!block->mapped) break;
+  }
+  return room;
 }
 
 size_t DeviceRoomAt(const void* address) {

@@ -4,6 +4,7 @@
 #define GPUWIRE_SERVER_BACKEND_CPU_MEMORY_POOL_H_
 
 #include <any>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -31,6 +32,13 @@ class MemoryPool {
     void* const start;
     const size_t size;
     const bool registered;
+    // These are set before another thread can know the address.
+    uint64_t pool = 0;    // Of stream-ordered allocation.
+    bool mapped = false;  // By cuMemMap. It goes on in a mapping straight after it.
+    bool managed = false;
+    std::atomic<bool> synchronizes = false;  // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, without effect.
+    std::atomic<bool> read_only = false;
+    const uint64_t id = NextId();
     std::any note;  // For the file that made the block managed or shared, under that file's mutex.
   };
 
@@ -47,17 +55,22 @@ class MemoryPool {
 
   // Hands over the allocation that begins at `start`, or null if there is none.
   std::shared_ptr<Block> Remove(void* start);
+  // Pooled and mapped memory stays.
   void Clear();
 
   // The allocation that holds `address`, or null.
   [[nodiscard]] std::shared_ptr<Block> Find(const void* address) const;
 
   // The bytes from `address` to the end of its allocation, or 0 if it is in none.
-  [[nodiscard]] size_t RoomAt(const void* address) const;
+  [[nodiscard]] size_t RoomAt(const void* address, bool for_writing = false) const;
 
   [[nodiscard]] size_t Available() const;
 
+  [[nodiscard]] size_t BytesIn(uint64_t pool) const;
+
  private:
+  static uint64_t NextId();
+
   mutable std::mutex mutex_;
   std::map<const void*, std::shared_ptr<Block>, std::less<>> blocks_;
   size_t used_ = 0;

@@ -1,5 +1,6 @@
 // The runtime's copies and memsets, which wait for their stream where CUDA's do.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <utility>
@@ -31,7 +32,8 @@ void CopyRows(const Side& to, const Side& from, const cudaExtent& box) {
 bool IsEmpty(const cudaExtent& box) { return box.width == 0 || box.height == 0 || box.depth == 0; }
 
 // Finds where a box lies, and checks it against its allocation.
-cudaError_t Locate(const Side& side, const cudaExtent& box, bool needs_device, Place& place) {
+cudaError_t Locate(const Side& side, const cudaExtent& box, bool needs_device, bool writes,
+                   Place& place) {
   if (side.start == nullptr) return InvalidValue("a pointer is null");
   if ((box.width > side.pitch && (box.height > 1 || box.depth > 1)) ||
       (box.height > side.rows && box.depth > 1)) {
@@ -51,7 +53,9 @@ cudaError_t Locate(const Side& side, const cudaExtent& box, bool needs_device, P
     place = Place::kPageable;
     return needs_device ? InvalidValue("a device pointer lies in no allocation") : cudaSuccess;
   }
-  return span <= room ? cudaSuccess : InvalidValue("the range leaves its allocation");
+  if (writes && place == Place::kDevice) room = MemoryPool::Device().RoomAt(side.start, writes);
+  return span <= room ? cudaSuccess
+                      : InvalidValue("the range leaves its allocation, or is read-only");
 }
 
 void EnqueueStaged(const StreamRef& stream, const Side& to, const Side& from,
@@ -64,17 +68,7 @@ void EnqueueStaged(const StreamRef& stream, const Side& to, const Side& from,
 }
 
 cudaError_t Set(const Side& to, int value, const cudaExtent& box, Queue queue) {
-  return WithStream(queue.value_or(nullptr), [&](const StreamRef& stream) {
-    if (IsEmpty(box)) return cudaSuccess;
-    if (box.height > to.rows) return InvalidValue("the height exceeds ysize");
-    Place place{};
-    // Whatever the reason, CUDA has a single status for it.
-    if (Locate(to, box, /*needs_device=*/true, place) != cudaSuccess) return cudaErrorInvalidValue;
-    const Marker done = Enqueue(stream, [=] {
-      ForEachRow(box, [&](size_t y, size_t z) { std::memset(to.Row(y, z), value, box.width); });
-    });
-    return !queue && place == Place::kPinned ? Wait({done}) : cudaSuccess;
-  });
+  return Fill(to, value, 1, box, queue);
 }
 
 cudaError_t CopyPeer(void* to, int to_device, const void* from, int from_device, size_t count,
@@ -106,8 +100,10 @@ cudaError_t Copy(const Side& target, const Side& source, const cudaExtent& box, 
     const bool both = kind == cudaMemcpyDeviceToDevice;
     Place to{};
     Place from{};
-    GPUWIRE_CPU_TRY(Locate(target, box, both || kind == cudaMemcpyHostToDevice, to));
-    GPUWIRE_CPU_TRY(Locate(source, box, both || kind == cudaMemcpyDeviceToHost, from));
+    GPUWIRE_CPU_TRY(
+        Locate(target, box, both || kind == cudaMemcpyHostToDevice, /*writes=*/true, to));
+    GPUWIRE_CPU_TRY(
+        Locate(source, box, both || kind == cudaMemcpyDeviceToHost, /*writes=*/false, from));
 
     const auto between = [&](Place a, Place b) {
       return (from == a && to == b) || (from == b && to == a);
@@ -121,6 +117,26 @@ cudaError_t Copy(const Side& target, const Side& source, const cudaExtent& box, 
     if (between(Place::kDevice, Place::kDevice)) return cudaSuccess;
     if (queue && between(Place::kDevice, Place::kPinned)) return cudaSuccess;
     return Wait({copied});
+  });
+}
+
+cudaError_t Fill(const Side& to, uint32_t value, size_t bytes, const cudaExtent& box, Queue queue) {
+  return WithStream(queue.value_or(nullptr), [&](const StreamRef& stream) {
+    if (IsEmpty(box)) return cudaSuccess;
+    if (box.height > to.rows) return InvalidValue("the height exceeds ysize");
+    Place place{};
+    // Whatever the reason, CUDA has a single status for it.
+    if (Locate(to, box, /*needs_device=*/true, /*writes=*/true, place) != cudaSuccess)
+      return cudaErrorInvalidValue;
+    const Marker done = Enqueue(stream, [=] {
+      ForEachRow(box, [&](size_t y, size_t z) {
+        std::byte* const row = to.Row(y, z);
+        std::memcpy(row, &value, bytes);
+        for (size_t done = bytes; done < box.width; done *= 2)
+          std::memcpy(row + done, row, std::min(done, box.width - done));
+      });
+    });
+    return !queue && place == Place::kPinned ? Wait({done}) : cudaSuccess;
   });
 }
 

@@ -120,6 +120,7 @@ cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
     GPUWIRE_CPU_TRY(Allocate(MemoryPool::Device(), pointer, size));
     if (const auto block = MemoryPool::Device().Find(*pointer)) {
       const std::scoped_lock lock(pages_mutex);
+      block->managed = true;
       block->note = std::vector<Page>((size + kPageBytes - 1) / kPageBytes);
     }
     return cudaSuccess;

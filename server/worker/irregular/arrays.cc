@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "server/backend/driver_formats.h"
 #include "server/worker/quota.h"
 #include "server/worker/region.h"
 
@@ -11,15 +12,7 @@ namespace gpuwire::worker {
 namespace {
 
 // The new array's charge ends when its memory does.
-Outcome AllocateArray(Invocation& invocation, uint64_t levels) {
-  const wire::OperationSpec& operation = invocation.operation();
-  ArrayLayout layout = {.extent = {invocation.number("width"), invocation.number("height"),
-                                   invocation.number("depth")},
-                        .flags = static_cast<unsigned>(invocation.number("flags"))};
-  // RunFunction refuses a malformed one.
-  const int desc = operation.Find("desc");
-  wire::DecodeStruct(*operation.fields[desc].c_struct, invocation.value(desc).bytes,
-                     &layout.format);
+Outcome AllocateArray(Invocation& invocation, const ArrayLayout& layout, uint64_t levels) {
   const uint64_t size =
       (layout.flags & ArrayLayout::kUnmapped) != 0 ? 0 : layout.BytesOfLevels(levels);
   if (!quota::Charge(Resource::kDeviceMemory, size)) {
@@ -32,12 +25,62 @@ Outcome AllocateArray(Invocation& invocation, uint64_t levels) {
   return RunFunction(invocation);
 }
 
+// The struct in the request's second field. RunFunction refuses a malformed one.
+template <typename Description>
+Description DescriptionIn(const Invocation& invocation) {
+  Description description = {};
+  wire::DecodeStruct(*invocation.operation().fields[1].c_struct, invocation.value(1).bytes,
+                     &description);
+  return description;
+}
+
+ArrayLayout RuntimeLayout(const Invocation& invocation) {
+  return {DescriptionIn<cudaChannelFormatDesc>(invocation),
+          {invocation.number("width"), invocation.number("height"), invocation.number("depth")},
+          static_cast<unsigned>(invocation.number("flags"))};
+}
+
+// No video format has more than eight bytes to an element.
+ArrayLayout DriverLayout(const CUDA_ARRAY3D_DESCRIPTOR& d) {
+  return {
+      ChannelFormatOf(d.Format, d.NumChannels).value_or(cudaChannelFormatDesc{32, 32, 0, 0, {}}),
+      {d.Width, d.Height, d.Depth},
+      d.Flags};
+}
+
 }  // namespace
 
-Outcome HandleMallocArray(Invocation& invocation) { return AllocateArray(invocation, 1); }
+Outcome HandleMallocArray(Invocation& invocation) {
+  return AllocateArray(invocation, RuntimeLayout(invocation), 1);
+}
 
 Outcome HandleMallocMipmappedArray(Invocation& invocation) {
-  return AllocateArray(invocation, invocation.number("num_levels"));
+  return AllocateArray(invocation, RuntimeLayout(invocation), invocation.number("num_levels"));
+}
+
+Outcome HandleArrayCreate(Invocation& invocation) {
+  const auto d = DescriptionIn<CUDA_ARRAY_DESCRIPTOR>(invocation);
+  return AllocateArray(invocation, DriverLayout({d.Width, d.Height, 0, d.Format, d.NumChannels, 0}),
+                       1);
+}
+
+Outcome HandleArray3DCreate(Invocation& invocation) {
+  return AllocateArray(invocation, DriverLayout(DescriptionIn<CUDA_ARRAY3D_DESCRIPTOR>(invocation)),
+                       1);
+}
+
+Outcome HandleMipmappedArrayCreate(Invocation& invocation) {
+  return AllocateArray(invocation, DriverLayout(DescriptionIn<CUDA_ARRAY3D_DESCRIPTOR>(invocation)),
+                       invocation.number("num_mipmap_levels"));
+}
+
+Outcome HandleGetDevicesOfContexts(Invocation& invocation) {
+  for (const int field : {0, 1}) {
+    const std::shared_ptr<Object>& context = invocation.object(field);
+    invocation.Answer(invocation.operation().response()[field].name,
+                      context != nullptr ? context->device : invocation.envelope().device);
+  }
+  return {};
 }
 
 Outcome HandleGetArrayElement(Invocation& invocation) {

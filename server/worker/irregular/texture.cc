@@ -10,7 +10,7 @@ namespace gpuwire::worker {
 namespace {
 
 struct Creation {
-  cudaTextureDesc sampling = {};
+  float border[4] = {};
   bool has_view = false;
 };
 
@@ -33,15 +33,15 @@ Outcome Describe(Invocation& invocation, void (*mend)(const Creation&, Descripti
   return {};
 }
 
-}  // namespace
-
-Outcome HandleCreateTextureObject(Invocation& invocation) {
+template <typename Sampling>
+Outcome Create(Invocation& invocation) {
   const wire::OperationSpec& operation = invocation.operation();
   const auto creation = std::make_shared<Creation>();
   // RunFunction refuses a malformed one.
-  const int sampling = operation.Find("p_tex_desc");
-  wire::DecodeStruct(*operation.fields[sampling].c_struct, invocation.value(sampling).bytes,
-                     &creation->sampling);
+  const int field = operation.Find("p_tex_desc");
+  Sampling sampling = {};
+  wire::DecodeStruct(*operation.fields[field].c_struct, invocation.value(field).bytes, &sampling);
+  std::ranges::copy(sampling.borderColor, creation->border);
   // Linear and pitched memory have none, whatever was asked for.
   creation->has_view = invocation.number("res_type") <= cudaResourceTypeMipmappedArray &&
                        invocation.value(operation.Find("p_res_view_desc")).present();
@@ -49,11 +49,21 @@ Outcome HandleCreateTextureObject(Invocation& invocation) {
   return RunFunction(invocation);
 }
 
+}  // namespace
+
+Outcome HandleCreateTextureObject(Invocation& invocation) {
+  return Create<cudaTextureDesc>(invocation);
+}
+
+Outcome HandleTexObjectCreate(Invocation& invocation) {
+  return Create<CUDA_TEXTURE_DESC>(invocation);
+}
+
 Outcome HandleGetTextureObjectTextureDesc(Invocation& invocation) {
-  return Describe<cudaTextureDesc>(
-      invocation, [](const Creation& creation, cudaTextureDesc& sampling) {
-        std::ranges::copy(creation.sampling.borderColor, sampling.borderColor);
-      });
+  return Describe<cudaTextureDesc>(invocation,
+                                   [](const Creation& creation, cudaTextureDesc& sampling) {
+                                     std::ranges::copy(creation.border, sampling.borderColor);
+                                   });
 }
 
 Outcome HandleGetTextureObjectResourceViewDesc(Invocation& invocation) {

@@ -89,10 +89,15 @@ final class CopySide {
     return offset(box.width, box.height - 1, box.depth - 1);
   }
 
-  /**
-   * Whether the box fits at its corner. CUDA takes a pitch or rows of zero for as many as are
-   * needed.
-   */
+  /** CUDA takes a pitch or rows of zero for as many as are needed. */
+  void complete(cudaExtent box) {
+    if (!isArray) {
+      pitch = pitch == 0 ? size(x) + box.width : pitch;
+      rows = rows == 0 ? size(y) + box.height : rows;
+    }
+  }
+
+  /** Whether the box fits at its corner. */
   boolean fit(cudaExtent box) {
     if (isArray) {
       return true;
@@ -102,8 +107,7 @@ final class CopySide {
     if (overlaps(box)) {
       return false;
     }
-    pitch = pitch == 0 ? right : pitch;
-    rows = rows == 0 ? bottom : rows;
+    complete(box);
     return right <= size(pitch)
         && bottom <= size(rows)
         && Math.max(offset(x, y, z), extent(box)) < ADDRESS_SPACE;

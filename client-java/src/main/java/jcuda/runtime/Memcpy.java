@@ -14,13 +14,18 @@ import io.gpuwire.internal.Result;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
 
-/** cudaMemcpy and cudaMemcpyAsync, which are a different operation for each direction. */
+/** The linear copies, which are a different operation for each direction. */
 final class Memcpy {
   private Memcpy() {}
 
   static Result copy(
-      Pointer dst, Pointer src, long count, int kind, boolean asynchronous, cudaStream_t stream) {
-    String function = asynchronous ? "cudaMemcpyAsync" : "cudaMemcpy";
+      String function,
+      Pointer dst,
+      Pointer src,
+      long count,
+      int kind,
+      boolean asynchronous,
+      cudaStream_t stream) {
     Library.requireParameter(dst, "dst", function);
     Library.requireParameter(src, "src", function);
     if (count == 0) {

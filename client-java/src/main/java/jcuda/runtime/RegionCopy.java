@@ -97,6 +97,22 @@ final class RegionCopy {
     return JCuda.API.report(run3D(p.extent));
   }
 
+  /** For the driver, which counts in bytes. {@code devices} is null unless they are peers. */
+  Result bytes(cudaMemcpy3DParms p, int[] devices) {
+    to = CopySide.of(p.dstArray, p.dstPos, p.dstPtr);
+    from = CopySide.of(p.srcArray, p.srcPos, p.srcPtr);
+    kind = p.kind;
+    box = new cudaExtent(size(p.extent.width), size(p.extent.height), size(p.extent.depth));
+    to.complete(box);
+    from.complete(box);
+    if (devices != null) {
+      peer = true;
+      toDevice = devices[0];
+      fromDevice = devices[1];
+    }
+    return send();
+  }
+
   private boolean isEmpty() {
     return box.width == 0 || box.height == 0 || box.depth == 0;
   }

@@ -19,6 +19,13 @@ final class Allocations {
     return size == null ? 0 : size;
   }
 
+  synchronized void removeOverlapping(long address, long size) {
+    if (fits(address, 1)) {
+      sizes.remove(sizes.floorKey(address));
+    }
+    sizes.tailMap(address).keySet().removeIf(start -> start - address < size);
+  }
+
   /** The sizes by address. */
   synchronized Map<Long, Long> copy() {
     return new TreeMap<>(sizes);

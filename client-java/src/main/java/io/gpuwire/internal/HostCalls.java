@@ -9,6 +9,7 @@ import io.gpuwire.internal.HostRegion.Place;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
 import jcuda.runtime.JCuda;
@@ -74,7 +75,12 @@ public final class HostCalls {
                   c,
                   function,
                   new HostRegion(
-                      Kind.REGISTERED, pointer, (int) size, PointerAccess.address(mirror), null))
+                      Kind.REGISTERED,
+                      pointer,
+                      (int) size,
+                      PointerAccess.address(mirror),
+                      null,
+                      flags))
               : result;
         });
   }
@@ -116,6 +122,38 @@ public final class HostCalls {
           }
           return result;
         });
+  }
+
+  public static Result getFlags(String function, int[] flags, Pointer host) {
+    return inSession(
+        function,
+        c -> {
+          Place place = c.regions.atHost(host);
+          if (place == null || flags.length == 0) {
+            throw new Refusal("p is not pinned, or pFlags is empty");
+          }
+          flags[0] =
+              (place.region().kind == Kind.MANAGED ? 0 : place.region().flags)
+                  | JCuda.cudaHostAllocMapped;
+          return Result.SUCCESS;
+        });
+  }
+
+  /**
+   * Runs a call that changes mappings. If it {@code grants} full access, calls on them need not
+   * wait.
+   */
+  public static Result changeAccess(long start, long size, boolean grants, Supplier<Result> call) {
+    Connection connection = ThreadState.current().session().connectionIfAny();
+    if (connection == null) {
+      return call.get();
+    }
+    connection.allocations.removeOverlapping(start, size);
+    Result result = call.get();
+    if (grants && result.succeeded()) {
+      connection.allocations.add(start, size);
+    }
+    return result;
   }
 
   public static Result getAttributes(
@@ -205,7 +243,7 @@ public final class HostCalls {
           size,
           e instanceof IOException ? e.getMessage() : "all end at -XX:MaxDirectMemorySize");
     }
-    result = keep(c, function, new HostRegion(kind, pointer, (int) size, mirror, mapping));
+    result = keep(c, function, new HostRegion(kind, pointer, (int) size, mirror, mapping, flags));
     if (!result.succeeded()) {
       PointerAccess.setAddress(pointer, 0);
     }

@@ -33,6 +33,7 @@ final class HostRegion {
   final HostMemory memory;
   final int size;
   final long mirror;
+  final int flags;
 
   /** Null, or the part of the session's file that is both the memory and its mirror. */
   private final SessionFile.Mapping mapping;
@@ -54,13 +55,15 @@ final class HostRegion {
   /** The operands, as offset and extent, that were compared since the last synchronisation. */
   final Set<List<Long>> compared = new HashSet<>();
 
-  HostRegion(Kind kind, Pointer start, int size, long mirror, SessionFile.Mapping mapping)
+  HostRegion(
+      Kind kind, Pointer start, int size, long mirror, SessionFile.Mapping mapping, int flags)
       throws Refusal {
     this.kind = kind;
     this.start = start.withByteOffset(0);
     this.memory = HostMemory.forReading(start, "ptr", size);
     this.size = size;
     this.mirror = mirror;
+    this.flags = flags;
     this.mapping = mapping;
     this.hostAddress = hostAddressOf(start);
   }

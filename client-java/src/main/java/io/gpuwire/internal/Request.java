@@ -166,7 +166,9 @@ final class Request implements RuleInputs {
       }
     }
     long address = number(field);
-    long alignment = Long.lowestOneBit(address | call.operation.maxAlignment);
+    // The driver's memsets need up to four bytes.
+    boolean fills = call.operation.copies() && call.function.startsWith("cuMemset");
+    long alignment = Long.lowestOneBit(address | (fills ? 4 : call.operation.maxAlignment));
     addresses[addressCount++] = address;
     long firstEqual = 0;
     while (addresses[(int) firstEqual] != address) {

@@ -118,7 +118,8 @@ final class Cases {
       List<String> members = List.of("array_", "mipmap_", "linear_", "pitch2D_");
       return field.equals("resType") || field.startsWith(members.get(union.resType));
     }
-    return !field.equals("reserved") || struct.getClass().getSimpleName().startsWith("cudaIpc");
+    return !field.equals("reserved")
+        || struct.getClass().getSimpleName().matches("(cudaI|CUi)pc.*");
   }
 
   private static Object[] adapt(Method method, Object[] a, int count) {
@@ -142,7 +143,7 @@ final class Cases {
   }
 
   /** A cudaMemLocation. */
-  private static int[] location(int device) {
+  static int[] location(int device) {
     return new int[] {device == JCuda.cudaCpuDeviceId ? 2 : 1, device};
   }
 

@@ -105,7 +105,7 @@ final class Preparations {
     }
   }
 
-  private static Pointer pinned(Clients clients) {
+  static Pointer pinned(Clients clients) {
     Pointer pointer = new Pointer();
     clients.call(JCuda.class, "cudaMallocHost", pointer, 64L);
     return pointer;

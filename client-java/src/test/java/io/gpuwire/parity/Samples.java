@@ -69,6 +69,14 @@ final class Samples {
     }
   }
 
+  static void set(Object struct, Field field, Object value) {
+    try {
+      field.set(struct, value);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(field.toString(), e);
+    }
+  }
+
   static <T extends NativePointerObject> T holding(T object, long address) {
     PointerAccess.setAddress(object, address);
     return object;

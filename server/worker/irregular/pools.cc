@@ -1,0 +1,172 @@
+// Stream-ordered allocation.
+
+#include "server/worker/pools.h"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "absl/strings/str_cat.h"
+#include "proto/wire/c_function.h"
+#include "proto/wire/protocol.h"
+#include "server/worker/allocation.h"
+
+namespace gpuwire::worker {
+namespace {
+
+constexpr int kPoolKind = 35;  // HANDLE_KIND_MEMORY_POOL
+// A pool grows by so much at least.
+constexpr uint64_t kBlock = 32 * wire::kMiB;
+
+// A worker serves one session, so there is one of these.
+struct Books {
+  // False, and no change, if it passes a limit.
+  bool ChargeInAll(uint64_t total) {
+    if (total > charged && !quota::Charge(Resource::kDeviceMemory, total - charged)) return false;
+    if (total < charged) quota::Refund(Resource::kDeviceMemory, charged - total);
+    charged = total;
+    return true;
+  }
+
+  uint64_t Due(const Backend& backend) {
+    static const auto get = GPUWIRE_FIND(backend, cuMemPoolGetAttribute);
+    uint64_t held = 0;
+    std::erase_if(holding, [&](const auto& entry) {
+      cuuint64_t bytes = 0;
+      const CUresult status =
+          get(static_cast<CUmemoryPool>(entry.first), CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &bytes);
+      held += bytes;
+      return status == CUDA_SUCCESS && bytes == 0;
+    });
+    return std::max<uint64_t>(live, held - std::min(held, kBlock));
+  }
+
+  std::mutex mutex;
+  std::atomic<uint64_t> live = 0;
+  std::atomic<uint64_t> charged = 0;
+  // The pools that have memory. One that the program has destroyed lives on here. Null for a
+  // device's own.
+  std::map<void*, std::shared_ptr<Object>> holding;
+};
+
+Books& TheBooks() {
+  static auto& books = *new Books;
+  return books;
+}
+
+// A capture's allocations are the graph's, and have no memory yet.
+bool Captures(const Invocation& invocation) {
+  static const auto ask = GPUWIRE_FIND(invocation.session().backend, cuStreamIsCapturing);
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (ask != nullptr)
+    ask(static_cast<CUstream>(invocation.native(invocation.operation().Find("h_stream"))), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+// A pool that could not use freed memory again has grown instead. A synchronise releases that.
+bool ChargeGrowth(const Invocation& invocation, CUdeviceptr address) {
+  const Backend& backend = invocation.session().backend;
+  static const auto get = GPUWIRE_FIND(backend, cuPointerGetAttribute);
+  void* pool = nullptr;
+  get(static_cast<void*>(&pool), CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, address);
+  Books& books = TheBooks();
+  const auto charge = [&] {
+    const std::scoped_lock lock(books.mutex);
+    if (pool != nullptr)
+      books.holding.emplace(pool, invocation.object(invocation.operation().Find("pool")));
+    return books.ChargeInAll(books.Due(backend));
+  };
+  return charge() || (backend.cudaDeviceSynchronize() == cudaSuccess && charge());
+}
+
+}  // namespace
+
+bool pools::Charge(uint64_t size) {
+  Books& books = TheBooks();
+  const std::scoped_lock lock(books.mutex);
+  if (!books.ChargeInAll(std::max<uint64_t>(books.charged, books.live + size))) return false;
+  books.live += size;
+  return true;
+}
+
+void pools::Refund(uint64_t size) { TheBooks().live -= size; }
+
+void pools::Settle(const SessionState& session) {
+  Books& books = TheBooks();
+  if (books.charged == books.live) return;
+  const std::scoped_lock lock(books.mutex);
+  books.ChargeInAll(std::min<uint64_t>(books.charged, books.Due(session.backend)));
+}
+
+// A device's own pool gets an id when it is first asked for, and cannot be destroyed.
+uint64_t pools::IdOf(SessionState& session, void* native) {
+  Books& books = TheBooks();
+  const std::scoped_lock lock(books.mutex);
+  const auto found = books.holding.find(native);
+  if (found == books.holding.end()) return 0;
+  if (found->second != nullptr) return found->second->id;
+  const int device = current_place.device;
+  const auto pool = std::make_shared<Object>(kPoolKind, TableId(kPoolKind, device), native, device);
+  pool->is_piece = true;
+  session.objects.Insert(pool);
+  return pool->id;
+}
+
+Outcome HandleMemPoolCreate(Invocation& invocation) {
+  return RunFunction(invocation, [&](const uint64_t* slots) {
+    const auto& properties = *wire::FromSlot<const CUmemPoolProps*>(slots[1]);
+    if (wire::ToSlot(properties.location.type) <= CU_MEM_LOCATION_TYPE_DEVICE &&
+        wire::ToSlot(properties.allocType) != CU_MEM_ALLOCATION_TYPE_MANAGED)
+      return Outcome();
+    return invocation.Refuse(
+        wire::Failure::kNotSupported,
+        "the client could not reach such a pool's memory on the server's host");
+  });
+}
+
+Outcome HandleMemAllocAsync(Invocation& invocation) {
+  const SessionState& session = invocation.session();
+  void* const function = session.functions[invocation.function()];
+  auto* const stream =
+      static_cast<CUstream>(invocation.native(invocation.operation().Find("h_stream")));
+  auto* const pool =
+      static_cast<CUmemoryPool>(invocation.native(invocation.operation().Find("pool")));
+  const bool captures = Captures(invocation);
+  Outcome outcome = Allocate(invocation, MemoryKind::kPooled, [&](Range& range) {
+    CUdeviceptr address = 0;
+    const CUresult status =
+        invocation.number("has_pool") != 0
+            ? reinterpret_cast<decltype(&cuMemAllocFromPoolAsync)>(function)(&address, range.size,
+                                                                             pool, stream)
+            : reinterpret_cast<decltype(&cuMemAllocAsync)>(function)(&address, range.size, stream);
+    range.address = address;
+    if (status != CUDA_SUCCESS || address == 0 || captures || ChargeGrowth(invocation, address))
+      return invocation.FromBackend(status);
+    Release(session.backend, MemoryKind::kPooled, address);
+    session.backend.cudaDeviceSynchronize();
+    return invocation.Refuse(wire::Failure::kOutOfMemory,
+                             absl::StrCat("the pools would grow by more than ",
+                                          quota::WhatIsLeft(Resource::kDeviceMemory)));
+  });
+  if (!outcome.ok() && !captures) pools::Settle(session);
+  invocation.Answer("dptr", invocation.number("dptr"));
+  return outcome;
+}
+
+// Other memory is refunded at once, so it must be gone by then.
+Outcome HandleMemFreeAsync(Invocation& invocation) {
+  const SessionState& session = invocation.session();
+  const bool pooled = [&] {
+    const DeviceMemory::Lease lease = session.memory.Find(invocation.number("dptr"), 0);
+    return !lease || lease->kind == MemoryKind::kPooled;
+  }();
+  Outcome outcome = RunFunction(invocation);
+  if (outcome.ok() && !pooled && !Captures(invocation)) {
+    session.backend.cudaStreamSynchronize(
+        static_cast<cudaStream_t>(invocation.native(invocation.operation().Find("h_stream"))));
+  }
+  return outcome;
+}
+
+}  // namespace gpuwire::worker
