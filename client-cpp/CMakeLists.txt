@@ -24,7 +24,7 @@ function(gpuwire_drop_in library name version prefix)
   list(TRANSFORM generated PREPEND ${GPUWIRE_GENERATED}/)
   add_library(gpuwire_functions_${library} OBJECT ${generated} ${irregular})
   add_dependencies(gpuwire_functions_${library} gpuwire_generated)
-  target_include_directories(gpuwire_functions_${library} PRIVATE ${GPUWIRE_GENERATED})
+  target_include_directories(gpuwire_functions_${library} PRIVATE ${GPUWIRE_GENERATED} include)
   target_link_libraries(gpuwire_functions_${library} PRIVATE gpuwire_cuda_headers)
   target_sources(gpuwire_client PRIVATE $<TARGET_OBJECTS:gpuwire_functions_${library}>)
 

@@ -8,6 +8,7 @@
 #include "client-cpp/host_side.h"
 #include "client-cpp/response.h"
 #include "client-cpp/window_copy.h"
+#include "client_helpers.h"
 #include "proto/wire/c_function.h"
 
 namespace gpuwire::client {
@@ -15,6 +16,12 @@ namespace {
 
 using wire::Failure;
 using wire::Role;
+
+void Raise(std::atomic<uint64_t>& highest, uint64_t number) {
+  uint64_t old = highest;
+  while (old < number && !highest.compare_exchange_weak(old, number)) {
+  }
+}
 
 class OneCall {
  public:
@@ -207,11 +214,9 @@ class OneCall {
   Outcome Settle(const v1::Reply& reply) {
     if (reply.failures_seen() != 0) {
       thread_.failures_seen = reply.failures_seen();
-      uint64_t highest = connection_.failures_seen;
-      while (highest < reply.failures_seen() &&
-             !connection_.failures_seen.compare_exchange_weak(highest, reply.failures_seen())) {
-      }
+      Raise(connection_.failures_seen, reply.failures_seen());
     }
+    Raise(connection_.capture_changes, reply.capture_changes());
     if (reply.synchronized()) mirror_.regions.MarkSynchronized();
     for (const uint64_t address : reply.dropped_allocations()) Forget(address);
     extras_.allocated_bytes = reply.allocated_bytes();
@@ -282,12 +287,14 @@ Outcome Caller::Call(Request& request, Extras& extras) const {
 
 Outcome Caller::SynchronizeStream(uint64_t stream) const {
   static const size_t kFunction = FunctionNamed("cudaStreamSynchronize");
-  return Call(kFunction, stream);
+  return connection.capturing() ? Call(helper::kSynchronizeBesideCapture, stream, false)
+                                : Call(kFunction, stream);
 }
 
 Outcome Caller::SynchronizeDevice() const {
   static const size_t kFunction = FunctionNamed("cudaDeviceSynchronize");
-  return Call(kFunction);
+  return connection.capturing() ? Call(helper::kSynchronizeBesideCapture, 0, true)
+                                : Call(kFunction);
 }
 
 }  // namespace gpuwire::client

@@ -105,7 +105,10 @@ bool Connection::Receive(const v1::RunResponse& response) {
                                         : stops_.Store(patch.stop(), patch.offset(), patch.data());
     if (!fits) return false;
   }
-  for (const v1::Stop& stop : response.stops()) stops_.Reach(stop.stop(), stop.status());
+  for (const v1::Stop& stop : response.stops()) {
+    stop.function() == 0 ? stops_.Reach(stop.stop(), stop.status())
+                         : stops_.ReachFunction(stop.stop(), stop.function());
+  }
   return true;
 }
 

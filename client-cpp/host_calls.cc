@@ -176,13 +176,32 @@ int PrepareHostCopy(const char* name, const void* to, size_t to_extent, const vo
         return Invalid("a side leaves its pinned or managed memory");
       }
     }
-    return StreamsUseHost(caller.connection) ? caller.SynchronizeStream(ToSlot(stream)) : Outcome();
+    return StreamsUseHost(caller.connection) || caller.connection.capturing()
+               ? caller.SynchronizeStream(ToSlot(stream))
+               : Outcome();
   });
 }
 
 int AddCallback(const char* name, cudaStream_t stream, std::function<void(int)> callback) {
   return InRuntime(name, [&](const Caller& caller) {
     Extras extras = {.callback = std::move(callback)};
+    return caller.Call(extras, helper::kStreamStop, stream);
+  });
+}
+
+int LaunchHostFunction(const char* name, cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return InRuntime(name, [&](const Caller& caller) {
+    if (function == nullptr) return Invalid("fn is null");
+    bool captured = false;
+    if (Outcome outcome = AskIfCaptured(caller, ToSlot(stream), captured); !outcome.ok())
+      return outcome;
+    if (captured) {
+      return caller.Call(helper::kCaptureHostFunction, stream,
+                         caller.connection.stops().AddFunction({function, data}));
+    }
+    Extras extras = {.callback = [=](int status) {
+      if (status == cudaSuccess) function(data);
+    }};
     return caller.Call(extras, helper::kStreamStop, stream);
   });
 }

@@ -24,6 +24,8 @@ int GetRangeAttributes(const char* name, void* const* data, const size_t* sizes,
 
 // `callback` gets the stream's status.
 int AddCallback(const char* name, cudaStream_t stream, std::function<void(int)> callback);
+// Runs `function` when the stream gets here, or at each launch if the stream is being captured.
+int LaunchHostFunction(const char* name, cudaStream_t stream, cudaHostFn_t function, void* data);
 
 int ResetDevice(const char* name);
 

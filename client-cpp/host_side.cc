@@ -34,6 +34,16 @@ bool StreamsUseHost(Connection& connection) {
   return !connection.stops().empty() || connection.mirror.regions.has_shared();
 }
 
+Outcome AskIfCaptured(const Caller& caller, uint64_t stream, bool& captured) {
+  static const size_t kFunction = FunctionNamed("cuStreamIsCapturing");
+  int status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const Outcome outcome =
+      caller.connection.capturing() ? caller.Call(kFunction, stream, &status) : Outcome();
+  captured = status != CU_STREAM_CAPTURE_STATUS_NONE;
+  // The program's own call will fail for that, with its own effects.
+  return outcome.status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? Outcome() : outcome;
+}
+
 Outcome HostSide::Plan(Stops::Callback callback) {
   Connection& connection = caller_.connection;
   const wire::OperationSpec& operation = request_.operation();
@@ -128,6 +138,13 @@ Outcome HostSide::PlanCopy(const wire::Rows& rows) {
             absl::StrCat(operation.fields[operation.bulk->field].name, " spans ", rows.extent(),
                          " bytes from offset ", offset, " of pinned or managed memory of ",
                          region->size, " bytes")};
+  }
+  if (!region->shared && !IsBlockingCopy()) {
+    // At each launch, a graph copies what the mirror holds.
+    bool captured = false;
+    Outcome outcome = AskIfCaptured(caller_, request_.slot(operation.bulk->stream), captured);
+    if (captured) outcome = Share(caller_, *region);
+    if (!outcome.ok()) return InOwnEnum(outcome);
   }
   Stops& stops = caller_.connection.stops();
   const bool downloads = operation.Find(Role::kDownload) >= 0;

@@ -18,6 +18,9 @@ Outcome Share(const Caller& caller, HostRegion& region);
 // Whether queued work may yet read or write memory of this process.
 bool StreamsUseHost(Connection& connection);
 
+// It asks the worker only while the session has a capture.
+Outcome AskIfCaptured(const Caller& caller, uint64_t stream, bool& captured);
+
 // Its methods are the steps of the call, in order.
 class HostSide {
  public:

@@ -91,10 +91,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
-  if (fn == nullptr) return Invalid(__func__, "fn is null");
-  return Error(client::AddCallback(__func__, stream, [=](int status) {
-    if (status == cudaSuccess) fn(userData);
-  }));
+  return Error(client::LaunchHostFunction(__func__, stream, fn, userData));
 }
 
 cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* devPtr) {

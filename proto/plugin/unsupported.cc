@@ -39,6 +39,10 @@ const Group kGroups[] = {
     "cudaGraphicsUnmapResources(int count, cudaGraphicsResource[] resources, cudaStream_t stream)",
     "cudaGraphicsUnregisterResource(cudaGraphicsResource resource)",
   }},
+  {"an external semaphore is a handle of the client's operating system", true, {
+    "cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec exec, CUgraphNode node, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS[] params)",
+    "cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec exec, CUgraphNode node, CUDA_EXT_SEM_WAIT_NODE_PARAMS[] params)",
+  }},
   {"CUDA 12 removed texture and surface references; use texture and surface objects", false, {
     "cudaBindSurfaceToArray(surfaceReference surface, cudaArray array, cudaChannelFormatDesc desc)",
     "cudaBindTexture(long[] offset, textureReference texture, Pointer devPtr, cudaChannelFormatDesc desc, long size)",

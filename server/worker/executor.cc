@@ -8,6 +8,7 @@
 #include "gpuwire/v1/session.pb.h"
 #include "server/log.h"
 #include "server/worker/calls.h"
+#include "server/worker/capture.h"
 #include "server/worker/library_log.h"
 #include "server/worker/lifeline.h"
 #include "server/worker/pools.h"
@@ -102,9 +103,10 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
                    Ending& ending) {
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
   const ReadyCalls::Key key = {call.operation(), {call.device(), call.context()}, call.request()};
-  ReadyCalls::Entry* ready = call.delivery() == v1::DELIVERY_PIPELINED && OnlyQueuesWork(operation)
-                                 ? ready_calls_.PlaceOf(key)
-                                 : nullptr;
+  ReadyCalls::Entry* ready =
+      call.delivery() == v1::DELIVERY_PIPELINED && OnlyQueuesWork(operation) && !AnyCapture()
+          ? ready_calls_.PlaceOf(key)
+          : nullptr;
   if (ready != nullptr) {
     if (ready_calls_.Holds(*ready, key) && Repeat(call, ready->call, ending)) return;
     ready->era = 0;
@@ -122,12 +124,17 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
                          .bound = ready == nullptr ? nullptr : &ready->call});
   Outcome& outcome = ending.outcome = invocation.Check(call.request());
   if (outcome.ok()) {
-    const auto run = [&] { outcome = RunOnThisThread(ending.device, invocation); };
-    if (!invocation.uses_per_thread_stream()) {
+    const auto run = [&] {
+      outcome = RunOnThisThread(ending.device, invocation);
+      if (AnyCapture()) NoteCallInCapture(invocation);
+    };
+    if (!invocation.uses_per_thread_stream() && !SetsCaptureState(operation) &&
+        !(AnyCapture() && own_threads_.Has(call.thread()))) {
       run();
       if (ready != nullptr && outcome.ok()) ready_calls_.Keep(*ready, key);
     } else if (!own_threads_.Run(call.thread(), run)) {
-      outcome = invocation.Refuse(Failure::kOutOfMemory, "too many threads use per-thread streams");
+      outcome = invocation.Refuse(Failure::kOutOfMemory,
+                                  "too many threads use per-thread streams or captures");
     }
   }
   if (outcome.ok() || operation.Find(wire::Role::kOverwrites) >= 0) {
@@ -182,6 +189,7 @@ void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) 
     reply.set_deferred(ending.failures_seen.has_value());
     reply.set_failures_seen(ending.failures_seen.value_or(0));
     reply.set_poisoned(sticky_error_ != 0);
+    reply.set_capture_changes(CaptureChanges());
     reply.set_device(ending.device);
     const Effects& effects = ending.effects;
     reply.set_allocated_bytes(effects.allocated_bytes);
@@ -234,7 +242,8 @@ void Executor::LookForStickyError(const wire::LibrarySpec& library, int status) 
   if (!wire::HasCudaStatuses(library)) {
     const bool harmless = status == library.Status(Failure::kInvalidValue) ||
                           status == library.Status(Failure::kNotSupported);
-    status = harmless ? cudaSuccess : session_.backend.cudaStreamQuery(nullptr);
+    // The question would break a capture, so then the next synchronise has to find it.
+    status = harmless || AnyCapture() ? cudaSuccess : session_.backend.cudaStreamQuery(nullptr);
   }
   // The last error belongs to the client's thread, not to this one.
   session_.backend.cudaGetLastError();

@@ -8,6 +8,7 @@
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
+#include "server/worker/capture.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -42,6 +43,7 @@ cudaError_t PinnedDownloads::Add(uint64_t stop, int device, cudaStream_t stream,
 
 void PinnedDownloads::SendComplete() {
   if (!pending()) return;
+  const RelaxedCapture relaxed(backend_);
   const std::scoped_lock sending(sending_mutex_);
   std::vector<std::pair<Download, cudaError_t>> complete;
   std::unique_lock lock(mutex_);
@@ -82,6 +84,7 @@ void PinnedDownloads::Send(const Download& download, cudaError_t status) {
 }
 
 void PinnedDownloads::SendEarly() {
+  const RelaxedCapture relaxed(backend_);
   while (true) {
     std::unique_lock lock(mutex_);
     added_.wait(lock, [&] { return due_; });

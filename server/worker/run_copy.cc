@@ -8,6 +8,7 @@
 #include "proto/wire/poll.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/rows.h"
+#include "server/worker/capture.h"
 #include "server/worker/region.h"
 
 namespace gpuwire::worker {
@@ -183,8 +184,18 @@ Outcome RunCopy(Invocation& invocation) {
     const char* side = invocation.operation().fields[bulk.device].name;
     if (Outcome outcome = ReadRegion(invocation, side, box, device); !outcome.ok()) return outcome;
   }
-  if (invocation.envelope().mirror != 0)
-    return Copy(invocation, device, box).RunThroughMirror(*host_rows);
+  const Backend& backend = invocation.session().backend;
+  const Envelope& envelope = invocation.envelope();
+  if (auto* const stream = static_cast<cudaStream_t>(invocation.native(bulk.stream));
+      invocation.value(bulk.asynchronous).number != 0 && !box.empty() &&
+      (envelope.mirror == 0 || envelope.stop != 0) && IsCaptured(backend, stream)) {
+    // This breaks the capture, so that no graph comes of it that lacks the copy.
+    const cudaError_t status = backend.cudaStreamQuery(stream);
+    return {bulk.failed_status != 0 ? bulk.failed_status : status,
+            "a capture can take a copy of host memory only if that is pinned"};
+  }
+  const RelaxedCapture relaxed(backend);
+  if (envelope.mirror != 0) return Copy(invocation, device, box).RunThroughMirror(*host_rows);
   // Without gaps on the device, each chunk is a single call.
   if (device.array == nullptr && device.pitch == box.width && device.rows == box.height)
     box = {host_rows->packed_size()};

@@ -43,6 +43,7 @@ void Stops::Hold(const Stop& stop, cudaError_t status) {
   v1::Stop& message = *response.add_stops();
   message.set_stop(stop.id);
   message.set_status(status);
+  message.set_function(stop.function);
   responder_.Send(response);
 
   std::unique_lock lock(mutex_);

@@ -10,10 +10,12 @@ import io.gpuwire.proto.v1.Delivery;
 import io.gpuwire.proto.v1.Patch;
 import io.gpuwire.proto.v1.Reply;
 import io.gpuwire.proto.v1.RunResponse;
+import io.gpuwire.proto.v1.Stop;
 import io.gpuwire.proto.v1.TransferRequest;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
@@ -40,6 +42,7 @@ final class Connection {
   private final Shapes shapes = new Shapes();
   private final LongAdder calls = new LongAdder();
   private final LongAdder waits = new LongAdder();
+  private final AtomicLong captureChanges = new AtomicLong();
   private final Transfers transfers;
 
   @SuppressWarnings("FutureReturnValueIgnored") // Failing the stops cannot fail.
@@ -65,6 +68,11 @@ final class Connection {
   /** Neither lost nor poisoned. */
   boolean isHealthy() {
     return !stream.ended.isDone() && !stream.isPoisoned();
+  }
+
+  /** Whether a stream of the session is being captured into a graph. */
+  boolean isCapturing() {
+    return captureChanges.get() % 2 != 0;
   }
 
   String backend() {
@@ -139,7 +147,13 @@ final class Connection {
         stops.store(patch.getStop(), patch.getOffset(), patch.getData());
       }
     }
-    response.getStopsList().forEach(stop -> stops.reach(stop.getStop(), stop.getStatus()));
+    for (Stop stop : response.getStopsList()) {
+      if (stop.getFunction() == 0) {
+        stops.reach(stop.getStop(), stop.getStatus());
+      } else {
+        stops.reachFunction(stop.getStop(), stop.getFunction());
+      }
+    }
   }
 
   private Result send(Request request, Caller caller, HostSide host) throws Refusal, Unreachable {
@@ -147,6 +161,7 @@ final class Connection {
     boolean byShape =
         request.shape != null
             && !everyCallWaits
+            && !isCapturing()
             && (mode == Mode.PIPELINED || mode == Mode.REMEMBERED);
     Shapes.Known known = byShape ? knownToSucceed(request) : null;
     if (known == null || mode == Mode.PIPELINED) {
@@ -236,6 +251,7 @@ final class Connection {
       }
     }
     callers.sawFailures(caller, reply.getFailuresSeen());
+    captureChanges.accumulateAndGet(reply.getCaptureChanges(), Math::max);
     CallStatus status = reply.getStatus();
     Message response = new Message(reply.getResponse());
     if (status.getCode() != 0) {

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Handles {
   static final int FUNCTION_KIND = 38;
 
-  private static final int STREAM_KIND = 1;
+  static final int STREAM_KIND = 1;
   private static final long PER_THREAD_STREAM = 2;
   private static final int MOST_FIELDS = 48;
 

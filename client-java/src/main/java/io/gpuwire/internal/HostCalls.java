@@ -200,7 +200,9 @@ public final class HostCalls {
   public static Result prepareHostCopy(String function, cudaStream_t stream) {
     Connection connection = ThreadState.current().session().connectionIfAny();
     if (connection == null
-        || (connection.stops.isEmpty() && !connection.regions.hasSharedOrMapped())) {
+        || (connection.stops.isEmpty()
+            && !connection.regions.hasSharedOrMapped()
+            && !connection.isCapturing())) {
       return Result.SUCCESS;
     }
     return OwnCalls.synchronizeStream(function, PointerAccess.address(stream)).run();

@@ -84,6 +84,9 @@ final class HostSide implements AutoCloseable {
       result = connection.call(OwnCalls.synchronizeStream(call.function, 0));
     }
     place = bulk < 0 ? null : regions.atHost((Pointer) call.objects[bulk]);
+    if (place != null && result.succeeded() && !isBlockingCopy()) {
+      result = shareIfCaptured(place.region());
+    }
     if (place != null) {
       throughMirror =
           place.region().isShared()
@@ -94,6 +97,17 @@ final class HostSide implements AutoCloseable {
                       || place.region().downloads.get() != 0));
     }
     return inOwnEnum(result);
+  }
+
+  /** At each launch, a graph copies what the mirror holds. */
+  private Result shareIfCaptured(HostRegion region) throws Refusal, Unreachable {
+    if (region.isShared() || region.isMapped() || !connection.isCapturing()) {
+      return Result.SUCCESS;
+    }
+    int[] captured = new int[1];
+    long stream = call.numbers[call.operation.streamField()];
+    Result result = GraphCalls.askIfCaptured(connection, call.function, stream, captured);
+    return captured[0] == 0 ? result : share(connection, region, call.function);
   }
 
   /** Whether a copy's bytes stay out of the call. */

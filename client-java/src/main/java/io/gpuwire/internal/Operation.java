@@ -86,4 +86,13 @@ public abstract class Operation {
   protected int failedCopyStatus() {
     return 0;
   }
+
+  /** The request's first field that is a stream. It must have one. */
+  int streamField() {
+    int field = 0;
+    while (fields[field].kind() != Handles.STREAM_KIND) {
+      field++;
+    }
+    return field;
+  }
 }

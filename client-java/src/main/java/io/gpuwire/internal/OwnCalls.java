@@ -1,5 +1,6 @@
 package io.gpuwire.internal;
 
+import io.gpuwire.generated.DriverOperations;
 import io.gpuwire.generated.RuntimeOperations;
 import jcuda.runtime.cudaError;
 
@@ -19,11 +20,20 @@ final class OwnCalls {
   }
 
   static Invocation synchronizeStream(String function, long stream) {
-    return begin(RuntimeOperations.StreamSynchronize.INSTANCE, function, stream);
+    return isCapturing()
+        ? begin(DriverOperations.SynchronizeBesideCapture.INSTANCE, function, stream)
+        : begin(RuntimeOperations.StreamSynchronize.INSTANCE, function, stream);
   }
 
   static Invocation synchronizeDevice(String function) {
-    return begin(RuntimeOperations.DeviceSynchronize.INSTANCE, function);
+    return isCapturing()
+        ? begin(DriverOperations.SynchronizeBesideCapture.INSTANCE, function, 0, 1)
+        : begin(RuntimeOperations.DeviceSynchronize.INSTANCE, function);
+  }
+
+  private static boolean isCapturing() {
+    Connection connection = ThreadState.current().session().connectionIfAny();
+    return connection != null && connection.isCapturing();
   }
 
   /** Runs several calls, or the session's books, as one call of the runtime. */

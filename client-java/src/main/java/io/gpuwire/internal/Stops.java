@@ -25,6 +25,9 @@ final class Stops {
     }
   }
 
+  /** A graph may reach one at any time, so they count as outstanding callbacks. */
+  final HostFunctions functions = new HostFunctions();
+
   private final Connection connection;
   private final Map<Long, Stop> pending = new ConcurrentSkipListMap<>();
   private final AtomicInteger count = new AtomicInteger();
@@ -43,11 +46,11 @@ final class Stops {
   }
 
   boolean isEmpty() {
-    return count.get() == 0;
+    return count.get() == 0 && functions.isEmpty();
   }
 
   boolean hasCallbacks() {
-    return callbacks.get() != 0;
+    return callbacks.get() != 0 || !functions.isEmpty();
   }
 
   /** Gives the number for the call's {@code stop}. */
@@ -83,6 +86,15 @@ final class Stops {
     } else {
       thread.execute(() -> run(id, stop, status));
     }
+  }
+
+  /** A graph has reached a host node. Never waits. */
+  void reachFunction(long id, long number) {
+    HostFunctions.Entry entry = functions.find(number);
+    Stop stop =
+        entry == null ? null : new Stop(status -> entry.call.accept(entry.userData), null, null);
+    count(stop, 1);
+    thread.execute(() -> run(id, stop, 0));
   }
 
   void failAll(int status) {

@@ -1,8 +1,10 @@
 package jcuda.runtime;
 
+import io.gpuwire.internal.GraphCalls;
 import io.gpuwire.internal.HostCalls;
 import io.gpuwire.internal.Library;
 import io.gpuwire.internal.Result;
+import jcuda.PointerAccess;
 
 class Callbacks {
   /**
@@ -26,13 +28,7 @@ class Callbacks {
   public static int cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn fn, Object userData) {
     Library.requireParameter(fn, "fn", "cudaLaunchHostFunc");
     return API.report(
-        HostCalls.addCallback(
-            "cudaLaunchHostFunc",
-            stream,
-            status -> {
-              if (status == cudaError.cudaSuccess) {
-                fn.call(userData);
-              }
-            }));
+        GraphCalls.launchHostFunction(
+            "cudaLaunchHostFunc", PointerAccess.address(stream), fn, fn::call, userData));
   }
 }
