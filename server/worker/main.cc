@@ -14,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "server/log.h"
+#include "server/worker/compiler.h"
 #include "server/worker/confinement.h"
 #include "server/worker/lifeline.h"
 #include "server/worker/quota.h"
@@ -64,11 +65,12 @@ void ConfineOrExit(const std::string& scratch) {
 
 [[noreturn]] void ReportSurvey(const Backend& backend) {
   OrExit(backend.DeviceNames());  // This loads the driver, which may create its device files.
-  // cuDNN and the driver load these when they first compile a kernel.
-  for (const char* library : {"libnvrtc.so.13", "libnvidia-ptxjitcompiler.so.1"}) {
-    if (!backend.runs_on_host()) dlopen(library, RTLD_LAZY);
-  }
-  Exit(WorkerExit::kProbed, absl::StrJoin(Survey(), "\n"));
+  // The driver loads it when it first compiles a kernel.
+  if (!backend.runs_on_host()) dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY);
+  std::vector<std::string> lines = Survey();
+  const std::string headers = FindCudaHeaders(backend.Find("nvrtcVersion"));
+  if (!headers.empty()) lines.push_back(headers);
+  Exit(WorkerExit::kProbed, absl::StrJoin(lines, "\n"));
 }
 
 [[noreturn]] void Run() {
@@ -114,6 +116,7 @@ void ConfineOrExit(const std::string& scratch) {
 }  // namespace gpuwire::worker
 
 int main(int argc, char** argv) {
+  if (argc == 2 && argv[1] == std::string(gpuwire::kCompilerFlag)) gpuwire::worker::RunCompiler();
   absl::ParseCommandLine(argc, argv);
   gpuwire::worker::Run();
 }
