@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "client-cpp/call_link.h"
 #include "client-cpp/chunk_link.h"
+#include "client-cpp/contexts.h"
 #include "client-cpp/host_side.h"
 #include "client-cpp/response.h"
 #include "client-cpp/window_copy.h"
@@ -34,7 +35,9 @@ class OneCall {
         request_(request),
         operation_(request.operation()),
         extras_(extras),
-        host_side_(caller, request) {}
+        host_side_(caller, request) {
+    call_.set_context(ContextOfCall(caller, operation_));
+  }
 
   Outcome Run() {
     std::unique_lock lock(mirror_.mutex);
@@ -273,11 +276,9 @@ size_t FunctionNamed(std::string_view name) {
 }
 
 Outcome Caller::Call(Request& request, Extras& extras) const {
-  if (state.connection != connection.id()) {
-    state.connection = connection.id();
-    state.failures_seen = connection.failures_seen;
-  }
+  CatchUp(*this);
   Outcome outcome = OneCall(*this, request, extras).Run();
+  FollowCall(*this, request.operation(), outcome.ok());
   constexpr uint32_t kMakes = RoleBit(Role::kCreates) | RoleBit(Role::kAllocates);
   if (state.home == 0 || (outcome.ok() && (request.operation().roles & kMakes) != 0)) {
     state.home = connection.id();

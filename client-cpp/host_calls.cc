@@ -206,14 +206,14 @@ int LaunchHostFunction(const char* name, cudaStream_t stream, cudaHostFn_t funct
   });
 }
 
-int ResetDevice(const char* name) {
+int EndContext(const char* name, const std::function<Outcome(const Caller&)>& end) {
   return InRuntime(name, [&](const Caller& caller) -> Outcome {
     Connection& connection = caller.connection;
     uint64_t& home = caller.state.home;
     // A thread that comes late to a recovery must not destroy what the others have made since.
     const bool late = home != 0 && home != connection.id();
     Outcome outcome;
-    if (connection.healthy() && !late) outcome = caller.Call(helper::kDeviceReset);
+    if (connection.healthy() && !late) outcome = end(caller);
     home = connection.id();
     if (connection.healthy()) {
       const std::scoped_lock lock(connection.mirror.mutex);
@@ -227,6 +227,14 @@ int ResetDevice(const char* name) {
     LastRuntimeError() = cudaSuccess;
     return {};
   });
+}
+
+int ResetDevice(const char* name) {
+  return EndContext(name, [](const Caller& caller) { return caller.Call(helper::kDeviceReset); });
+}
+
+int EndPrimaryContext(const char* name, size_t function, int device) {
+  return EndContext(name, [&](const Caller& caller) { return caller.Call(function, device); });
 }
 
 }  // namespace gpuwire::client

@@ -27,7 +27,15 @@ int AddCallback(const char* name, cudaStream_t stream, std::function<void(int)> 
 // Runs `function` when the stream gets here, or at each launch if the stream is being captured.
 int LaunchHostFunction(const char* name, cudaStream_t stream, cudaHostFn_t function, void* data);
 
+struct Caller;
+struct Outcome;
+
+// Runs a call that may end a context. After a fault or the loss of the session, it starts a fresh
+// worker instead.
+int EndContext(const char* name, const std::function<Outcome(const Caller&)>& end);
 int ResetDevice(const char* name);
+// `function` is a helper that takes the device.
+int EndPrimaryContext(const char* name, size_t function, int device);
 
 }  // namespace gpuwire::client
 

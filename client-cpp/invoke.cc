@@ -7,6 +7,7 @@
 #include "client-cpp/allocate.h"
 #include "client-cpp/blas_log.h"
 #include "client-cpp/call.h"
+#include "client-cpp/contexts.h"
 #include "client-cpp/dnn_log.h"
 #include "client-cpp/in_session.h"
 #include "client-cpp/log.h"
@@ -64,6 +65,7 @@ int InSession(const char* name, const wire::LibrarySpec& serving,
   } else {
     const Caller caller = {**connection, thread.id, thread.In(session),
                            &library == &wire::kDriverLibrary};
+    CatchUp(caller);
     const auto call = [&] { return body(caller); };
     outcome = &library == &wire::kBlasLibrary  ? WithBlasLog(caller, call)
               : &library == &wire::kDnnLibrary ? WithDnnLog(name, caller, call)
@@ -98,14 +100,24 @@ int RefuseRuntimeCall(const char* name, int status, const std::string& detail) {
 
 int& LastRuntimeError() { return ThreadState::Current().last_error; }
 
-const char* AskForErrorString(int status) {
+namespace {
+
+const char* AskForText(size_t function, int status) {
   ThreadState& thread = ThreadState::Current();
   SessionCore& session = thread.session();
   const std::shared_ptr<Connection> connection = session.connection();
   if (connection == nullptr || thread.runs_callbacks || !session.Connect().ok()) return nullptr;
   Extras extras;
-  Caller{*connection, thread.id, thread.In(session)}.Call(extras, helper::kGetErrorString, status);
+  Caller{*connection, thread.id, thread.In(session)}.Call(extras, function, status);
   return extras.returned.text.empty() ? nullptr : KeepForGood(extras.returned.text);
+}
+
+}  // namespace
+
+const char* AskForErrorString(int status) { return AskForText(helper::kGetErrorString, status); }
+
+const char* AskForDriverErrorString(int status) {
+  return AskForText(helper::kDriverErrorString, status);
 }
 
 }  // namespace gpuwire::client

@@ -344,6 +344,8 @@
                   <include>jcuda</include>
                   <include>jcuda.runtime</include>
                   <include>jcuda.jcublas</include>
+                  <include>jcuda.driver</include>
+                  <include>jcuda.nvrtc</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>
                 <accessModifier>protected</accessModifier>

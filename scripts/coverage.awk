@@ -5,7 +5,8 @@
 #   internal NAME              hand-written code relies on it
 #   family NAME OPERATION      it shares a row with the others of the operation
 #   unsupported NAME REASON
-# Fails if a function has a gap that is not declared. Only the CPU backend may lack some of cuDNN.
+# Fails if a function has a gap that is not declared. Only the CPU backend may lack some of cuDNN
+# and of the driver.
 
 !($2 in seen) { seen[$2]; names[++name_count] = $2 }
 $1 == "java" { has[$3, $2]; next }
@@ -27,9 +28,16 @@ function in_jcublas2(name,    short) {
   return ("JCublas2", name) in has || ("JCublas2", short) in has
 }
 
+# JCudaDriver drops the version that C's name has.
+function in_jcudadriver(name,    version) {
+  for (version = 2; version <= 6; version++) if (("c", name "_v" version) in has) return 0
+  sub(/_v[2-4]$/, "", name)
+  return ("JCudaDriver", name) in has
+}
+
 function clients(name,    java) {
   java = ("JCuda", name) in has || ("JCudnn", name) in has || ("JCublas", name) in has ||
-         in_jcublas2(name)
+         ("JNvrtc", name) in has || in_jcublas2(name) || in_jcudadriver(name)
   if (("c", name) in has) return java ? "both" : "C"
   return java ? "Java" : ""
 }
@@ -38,6 +46,8 @@ function section(name) {
   if (name in reason) return "Not supported"
   if (name ~ /^cuda/) return "Runtime"
   if (name ~ /^cudnn/) return "cuDNN"
+  if (name ~ /^cu[A-Z]/) return "Driver"
+  if (name ~ /^nvrtc/) return "NVRTC"
   if (("c", name "_v2") in has || (("JCublas", name) in has && !in_jcublas2(name))) {
     return "Legacy cuBLAS"
   }
@@ -45,10 +55,12 @@ function section(name) {
 }
 
 # A function that is written by hand counts as needing all that hand-written code relies on.
-# One of cuDNN's needs that of its own name, unless it is the client's alone.
+# One of cuDNN's needs that of its own name, unless it is the client's alone, and so does one of
+# the driver's that has to do with kernels or graphs.
 function verdict(name, backend,    i) {
   if (name ~ /^cudnn(Get(Last)?ErrorString|[GS]etCallback)$/) return "yes"
-  if (name in calls || name ~ /^cudnn/) {
+  if (name in calls || name ~ /^cudnn|^cu(Module|Link|Func|Param|Occupancy|Graph|(Tex|Surf)Ref)/ ||
+      name ~ /^cuLaunch($|Kernel|Cooperative|Grid)|Capture/) {
     return (backend, name in calls ? calls[name] : name) in has ? "yes" : "no: the backend lacks it"
   }
   for (i = 1; i <= name_count; i++) {
@@ -72,7 +84,7 @@ function add(name,    part, base, cuda, cpu, cells, key) {
     cuda = verdict(base, "cuda")
     cpu = verdict(base, "cpu")
     cells = cuda " | " cpu
-    if (cuda != "yes" || (cpu != "yes" && part != "cuDNN")) {
+    if (cuda != "yes" || (cpu != "yes" && part != "cuDNN" && part != "Driver")) {
       complain(name " is not declared unsupported. On cuda: " cuda ". On cpu: " cpu ".")
     }
   }
@@ -103,14 +115,14 @@ END {
   print "Each function that a client has, and whether it works on each backend. `./dev coverage` writes"
   print "this page from the protos, the jar, and what the built libraries and NVIDIA's export. `./dev lint`"
   print "fails if it is out of date, or if a backend lacks a function that is not declared unsupported."
-  print "Only the CPU backend may, for [cuDNN](cudnn.md), and the call then returns `NOT_SUPPORTED`. It also"
-  print "has [limits](cpu-backend.md#limits) on some arguments.\n"
-  print "Names are C's. `JCublas2` drops a final `_v2`. The legacy API, `JCublas` and `cublas.h`, also has"
-  print "cuBLAS's transfers of vectors and matrices.\n"
-  print "A function that is not supported returns `cudaErrorNotSupported` on either backend and logs the"
+  print "Only the CPU backend may, for [cuDNN](cudnn.md) and [the driver](driver.md), and the call then returns"
+  print "`NOT_SUPPORTED`. It also has [limits](cpu-backend.md#limits) on some arguments.\n"
+  print "Names are C's. `JCublas2` drops a final `_v2`, and `JCudaDriver` any version. The legacy API,"
+  print "`JCublas` and `cublas.h`, also has cuBLAS's transfers of vectors and matrices.\n"
+  print "A function that is not supported returns 801, `NOT_SUPPORTED`, on either backend and logs the"
   print "reason. [unsupported.cc](../proto/plugin/unsupported.cc) declares them."
   table("Not supported", "functions | clients | why")
-  split("Runtime,cuBLAS,Legacy cuBLAS,cuDNN", parts, ",")
+  split("Runtime,cuBLAS,Legacy cuBLAS,cuDNN,Driver,NVRTC", parts, ",")
   for (n = 1; n <= 4; n++) table(parts[n], "functions | clients | cuda | cpu")
   exit failed
 }

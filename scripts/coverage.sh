@@ -4,22 +4,23 @@
 # exports FACT LIBRARY...
 exports() {
   "$("$CXX" -print-prog-name=nm)" --dynamic --defined-only "${@:2}" |
-    sed -nE "s/^[0-9a-f]+ [TWi] (cu(da|blas|dnn)[A-Z]\w*).*/$1 \1/p"
+    sed -nE "s/^[0-9a-f]+ [TWi] ((cu(da|blas|dnn)?|nvrtc)[A-Z]\w*).*/$1 \1/p"
 }
 
 # The lines that coverage.awk describes.
 coverage_facts() {
   local class nvidia
-  mapfile -t nvidia < <(sed -n 's/^NVIDIA_[A-Z]*_LIBRARY:FILEPATH=//p' "$BUILD/CMakeCache.txt")
+  mapfile -t nvidia < <(sed -n 's/^NVIDIA_[A-Z]*_\(LIBRARY\|STUB\):FILEPATH=//p' "$BUILD/CMakeCache.txt")
   cat "$BUILD/generated/coverage_facts.txt" &&
     exports c "$BUILD"/lib/compat/*.so &&
-    exports cpu "$BUILD/lib/libgpuwire_cpu.so" &&
+    exports cpu "$BUILD/lib/libgpuwire_cpu.so" "$(printf '%s\n' "${nvidia[@]}" | grep nvrtc)" &&
     exports cuda "${nvidia[@]}" "$BUILD/lib/libgpuwire_cudnn8.so" || return
   # What the worker's own code cannot do without.
   sed -nE 's/^ *X\((cu\w+)\).*/internal \1/p' server/backend/backend.h | grep . || return
-  for class in runtime.JCuda jcublas.JCublas2 jcublas.JCublas jcudnn.JCudnn; do
+  for class in runtime.JCuda jcublas.JCublas2 jcublas.JCublas jcudnn.JCudnn driver.JCudaDriver \
+    nvrtc.JNvrtc; do
     javap -public -cp "$BUILD/java/gpuwire-jcuda-all.jar" "jcuda.$class" |
-      sed -nE "s/.* ((cu|print)\w*)\(.*/java \1 ${class#*.}/p" || return
+      sed -nE "s/.* ((cu|nvrtc|print)\w*)\(.*/java \1 ${class#*.}/p" || return
   done
 }
 

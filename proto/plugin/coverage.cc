@@ -14,8 +14,9 @@ Files GenerateCoverageFacts(const Api& api) {
       absl::StrAppend(&text, "family ", function.name, " ", operation.name, "\n");
       if (operation.bulk) continue;  // The worker makes these of plain copies.
       absl::StrAppend(&text, "calls ", function.name, " ", function.name, "\n");
-      // A cuDNN helper serves only the function of its own name.
-      if (!function.helper.empty() && api.libraries.at(operation.library).name != "dnn")
+      // In the other libraries, a helper serves only the function of its own name.
+      const std::string& library = api.libraries.at(operation.library).name;
+      if (!function.helper.empty() && (library == "runtime" || library == "blas"))
         absl::StrAppend(&text, "internal ", function.name, "\n");
     }
   }

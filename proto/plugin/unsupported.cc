@@ -17,9 +17,14 @@ struct Group {
   std::vector<std::string_view> java_signatures;
 };
 
+constexpr const char* kGraphics =
+    "it needs a graphics context, which is on the client while the GPU is on the server";
+constexpr const char* kLuid = "only Windows gives a device an LUID";
+constexpr const char* kProfiler = "CUDA has removed the command-line profiler that it configures";
+
 // clang-format off
 const Group kGroups[] = {
-  {"it needs a graphics context, which is on the client while the GPU is on the server", true, {
+  {kGraphics, true, {
     "cudaGLGetDevices(int[] count, int[] devices, int room, int deviceList)",
     "cudaGLMapBufferObject(Pointer devPtr, int buffer)",
     "cudaGLMapBufferObjectAsync(Pointer devPtr, int buffer, cudaStream_t stream)",
@@ -42,6 +47,36 @@ const Group kGroups[] = {
   {"an external semaphore is a handle of the client's operating system", true, {
     "cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec exec, CUgraphNode node, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS[] params)",
     "cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec exec, CUgraphNode node, CUDA_EXT_SEM_WAIT_NODE_PARAMS[] params)",
+  }},
+  {kGraphics, true, {
+    "cuGLCtxCreate_v2(CUcontext context, int flags, CUdevice device)",
+    "cuGLGetDevices_v2(int[] count, CUdevice[] devices, int room, int deviceList)",
+    "cuGLInit()",
+    "cuGLMapBufferObjectAsync_v2(CUdeviceptr dptr, long[] size, int buffer, CUstream stream)",
+    "cuGLMapBufferObject_v2(CUdeviceptr dptr, long[] size, int buffer)",
+    "cuGLRegisterBufferObject(int buffer)",
+    "cuGLSetBufferObjectMapFlags(int buffer, int flags)",
+    "cuGLUnmapBufferObject(int buffer)",
+    "cuGLUnmapBufferObjectAsync(int buffer, CUstream stream)",
+    "cuGLUnregisterBufferObject(int buffer)",
+    "cuGraphicsGLRegisterBuffer(CUgraphicsResource resource, int buffer, int flags)",
+    "cuGraphicsGLRegisterImage(CUgraphicsResource resource, int image, int target, int flags)",
+    "cuGraphicsMapResources(int count, CUgraphicsResource[] resources, CUstream stream)",
+    "cuGraphicsResourceGetMappedMipmappedArray(CUmipmappedArray array, CUgraphicsResource resource)",
+    "cuGraphicsResourceGetMappedPointer_v2(CUdeviceptr dptr, long[] size, CUgraphicsResource resource)",
+    "cuGraphicsResourceSetMapFlags_v2(CUgraphicsResource resource, int flags)",
+    "cuGraphicsSubResourceGetMappedArray(CUarray array, CUgraphicsResource resource, int index, int level)",
+    "cuGraphicsUnmapResources(int count, CUgraphicsResource[] resources, CUstream stream)",
+    "cuGraphicsUnregisterResource(CUgraphicsResource resource)",
+  }},
+  {kLuid, true, {
+    "cuDeviceGetLuid(byte[] luid, int[] deviceNodeMask, CUdevice device)",
+  }},
+  {kLuid, false, {
+    "cuDeviceGetLuidNative(byte[] luid, int[] deviceNodeMask, CUdevice device)",
+  }},
+  {kProfiler, true, {
+    "cuProfilerInitialize(String configFile, String outputFile, int outputMode)",
   }},
   {"CUDA 12 removed texture and surface references; use texture and surface objects", false, {
     "cudaBindSurfaceToArray(surfaceReference surface, cudaArray array, cudaChannelFormatDesc desc)",
@@ -68,7 +103,7 @@ const Group kGroups[] = {
     "cudaLaunch(String symbol)",
     "cudaSetupArgument(Pointer argument, long size, long offset)",
   }},
-  {"CUDA has removed the command-line profiler that it configures", false, {
+  {kProfiler, false, {
     "cudaProfilerInitialize(String configFile, String outputFile, int outputMode)",
   }},
   {"an operating system's handle means nothing on another machine; use cuIpcGetMemHandle", true, {

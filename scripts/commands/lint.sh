@@ -26,11 +26,12 @@ tidy() {
     xargs -P "$(nproc)" -n 1 clang-tidy -p "$BUILD" --quiet "${flags[@]/#/--extra-arg=}"
 }
 
-# JCudnn's jar is not to be had for japicmp, so listings of its declarations stand in where they are.
-check_jcudnn() {
+# The jars of JCudnn and CUDA4J are not to be had for japicmp, so listings of their declarations stand
+# in where they are.
+check_listings() {
   local tool=../shared/tools/api-gap
   if [ -x $tool ]; then
-    $tool "$BUILD/java/gpuwire-jcuda-all.jar" jcudnn jcudnn-legacy
+    $tool "$BUILD/java/gpuwire-jcuda-all.jar" jcudnn jcudnn-legacy jcuda-driver jnvrtc cuda4j
   else
     echo "Skipped: there is no $tool."
   fi
@@ -50,7 +51,7 @@ check "buf lint" buf lint proto
 check "buf format" buf format --diff --exit-code proto
 check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
 check docs/coverage.md check_coverage # This builds the jar for the next checks.
-check "JCudnn's declarations" check_jcudnn
+check "the listed declarations" check_listings
 check "Error Prone, google-java-format and japicmp" \
   maven --quiet -Plint,compatibility clean test-compile \
   -Dgpuwire.jar="$BUILD/java/gpuwire-jcuda-all.jar"

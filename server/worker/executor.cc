@@ -9,6 +9,7 @@
 #include "server/log.h"
 #include "server/worker/calls.h"
 #include "server/worker/capture.h"
+#include "server/worker/contexts.h"
 #include "server/worker/library_log.h"
 #include "server/worker/lifeline.h"
 #include "server/worker/pools.h"
@@ -28,9 +29,6 @@ bool IsSticky(int status) {
       cudaErrorTensorMemoryLeak,    cudaErrorExternalDevice};
   return std::ranges::count(kSticky, status) != 0;
 }
-
-// Most functions make the context current by themselves, but some fail on a new thread.
-thread_local bool has_context = false;
 
 // Whether it can make a call fail checks that it has passed.
 bool Upsets(const wire::OperationSpec& operation) {
@@ -65,13 +63,7 @@ void Executor::Announce(const v1::Call& call) {
   if (Upsets(OperationOf(call))) ready_calls_.BeginUpset();
 }
 
-bool Executor::RunsAlone(const v1::Call& call) {
-  static const uint32_t kReset =
-      std::ranges::find(wire::Operations(), std::string_view("DeviceReset"),
-                        &wire::OperationSpec::name)
-          ->id;
-  return call.operation() == kReset;
-}
+bool Executor::RunsAlone(const v1::Call& call) { return EndsContexts(call.operation()); }
 
 void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   const wire::OperationSpec& operation = OperationOf(call);
@@ -152,7 +144,7 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
 
 bool Executor::Repeat(const v1::Call& call, const BoundCall& bound, Ending& ending) {
   uint64_t status = 0;
-  if (Place{call.device(), call.context()} != current_place ||
+  if (!IsCurrent({call.device(), call.context()}) ||
       !kCalls[bound.function].call(session_.functions[bound.function], bound.arguments.data(),
                                    &status)) {
     return false;
@@ -205,33 +197,18 @@ void Executor::Respond(uint64_t sequence, const v1::Call& call, Ending& ending) 
 
 Outcome Executor::RunOnThisThread(int& device, Invocation& invocation) {
   const wire::OperationSpec& operation = invocation.operation();
-  constexpr uint32_t kMakes = RoleBit(wire::Role::kAllocates) | RoleBit(wire::Role::kCreates);
-  const bool selects = operation.device_selector >= 0;
-
-  const bool needs_context = uses_first_device_ || operation.library == &wire::kDriverLibrary;
-
-  Outcome outcome;
-  if (!selects && (device != current_place.device || (!has_context && needs_context))) {
-    if (const cudaError_t status = session_.backend.cudaSetDevice(device); status != cudaSuccess) {
-      LookForStickyError(wire::kRuntimeLibrary, status);
-      outcome = invocation.Refuse(Failure::kExecutionFailed,
-                                  absl::StrCat("cannot select the thread's device ", device, ": ",
-                                               session_.backend.cudaGetErrorString(status)));
-      if (wire::HasCudaStatuses(*operation.library)) outcome.status = status;
-      return outcome;
-    }
-    current_place.device = device;
-    has_context = true;
+  Outcome outcome = EnterContext(invocation);
+  if (!outcome.ok()) {
+    LookForStickyError(*operation.library, outcome.status);
+    return outcome;
   }
   LogCall(invocation);
   outcome = invocation.Run();
+  LeaveContext(invocation, outcome.status);
   if (!outcome.ok()) {
     LookForStickyError(*operation.library, outcome.status);
-  } else if (selects) {
-    device = static_cast<int>(invocation.Number(operation.device_selector));
-    current_place.device = device;
-  } else if (device == 0 && (operation.roles & kMakes) != 0) {
-    uses_first_device_ = true;
+  } else if (operation.device_selector >= 0) {
+    device = current_place.device;
   }
   return outcome;
 }

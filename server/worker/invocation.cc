@@ -10,6 +10,7 @@
 #include "proto/wire/rows.h"
 #include "proto/wire/saturating.h"
 #include "server/worker/calls.h"
+#include "server/worker/contexts.h"
 #include "server/worker/library_log.h"
 
 namespace gpuwire::worker {
@@ -89,7 +90,8 @@ Outcome Invocation::FindHandles() {
     const uint64_t id = values_[i].number;
     uses_per_thread_stream_ |= field.kind == wire::kStreamKind && id == wire::kPerThreadStream;
     if (field.role == Role::kCreates &&
-        (id <= wire::kPerThreadStream || session_.objects.Find(id) != nullptr)) {
+        (id <= wire::kPerThreadStream || wire::IsPrimaryContext(id) ||
+         session_.objects.Find(id) != nullptr)) {
       return Refuse(Failure::kInvalidValue,
                     StrCat(field.name, ": the id ", id, " is reserved or in use"));
     }
@@ -103,19 +105,27 @@ Outcome Invocation::FindHandles() {
 
 Outcome Invocation::FindHandle(const FieldSpec& field, uint64_t id,
                                std::shared_ptr<Object>& object) {
-  if (wire::IsPredefinedHandle(field.kind, id)) return {};
-  object = session_.objects.Find(field.real_id ? TableId(field.kind, id) : id);
+  const bool is_context = field.kind == wire::kContextKind;
+  if (is_context && wire::IsPrimaryContext(id)) {
+    object = PrimaryContext(session_, static_cast<int>(id - wire::kFirstPrimaryContext));
+  } else if (wire::IsPredefinedHandle(field.kind, id)) {
+    return {};
+  } else {
+    object = session_.objects.Find(field.real_id ? TableId(field.kind, id) : id);
+  }
   if (object != nullptr && object->kind == field.kind) {
     AddHold(object.get(), field.role == Role::kChanges);
     return {};
   }
   // To CUDA, a texture or a surface is a number.
-  return Refuse(
+  Outcome refusal = Refuse(
       field.real_id ? Failure::kInvalidValue : Failure::kInvalidHandle,
       StrCat(field.name, " (0x", absl::Hex(id), ") is not a live ",
              wire::HandleKindName(field.kind), " handle: ",
              object == nullptr ? "it was destroyed, or never created in this session"
                                : StrCat("its kind is ", wire::HandleKindName(object->kind))));
+  if (is_context) refusal.status = CUDA_ERROR_INVALID_CONTEXT;
+  return refusal;
 }
 
 Outcome Invocation::FindElements(int i) {

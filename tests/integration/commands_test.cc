@@ -123,6 +123,7 @@ TEST(DropInTest, LibrariesHaveNvidiasSonamesAndSymbolVersions) {
       {"libcudart.so.13", "cudaMemcpy"},
       {"libcublas.so.13", "cublasSgemm_v2"},
       {"libcudnn.so.9", "cudnnConvolutionForward"},
+      {"libnvrtc.so.13", "nvrtcVersion"},
   };
   for (const auto& [name, function] : libraries) {
     void* const library = dlopen(TreePath("lib/compat/" + name).c_str(), RTLD_NOW);

@@ -144,8 +144,9 @@ TEST_F(RandomRequestsTest, WellFormedNonsenseGetsAStatus) {
   for (int round = 0; run.Wants(round) && !HasFailure(); ++round) {
     for (const auto& [name, operation] : api_.operations()) {
       // Otherwise most calls would find no handle.
-      const bool destroys =
-          absl::StrContains(name, "Destroy") || name == "Free" || name == "DeviceReset";
+      const bool destroys = absl::StrContains(name, "Destroy") || name == "Free" ||
+                            name == "DeviceReset" || name.starts_with("PrimaryCtxRe");
+      if (name.starts_with("StreamWaitValue")) continue;  // The stream would wait for ever.
       if (destroys && round % 5 != 4) continue;
       for (int i = 0; i < 6; ++i) {
         const std::string text = RandomText(*operation.request);

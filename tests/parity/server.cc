@@ -122,7 +122,8 @@ class Mock {
       wire::AppendBytes(request, operation.fields[operation.bulk->field].number,
                         std::exchange(upload_, ""));
     }
-    absl::StrAppend(&notes_, DescribeRequest(operation, request), " on device ", call.device());
+    absl::StrAppend(&notes_, DescribeRequest(operation, request), " on device ", call.device(),
+                    " in context <", call.context(), ">");
     if (call.mirror() != 0) absl::StrAppend(&notes_, " with mirror ", call.mirror());
     notes_ += call.stop() != 0 ? " with a stop; " : "; ";
     return reply;

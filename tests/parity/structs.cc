@@ -63,6 +63,11 @@ std::string DescribeStruct(const std::string& name) {
          M(memoryPoolSupportedHandleTypes), M(deferredMappingCudaArraySupported),
          M(ipcEventSupported), M(clusterLaunch), M(unifiedFunctionPointers));
   STRUCT(cudaUUID_t, M(bytes));
+  STRUCT(CUuuid, M(bytes));
+  STRUCT(CUdevprop, M(maxThreadsPerBlock), M(maxThreadsDim), M(maxGridSize), M(sharedMemPerBlock),
+         M(totalConstantMemory), M(SIMDWidth), M(memPitch), M(regsPerBlock), M(clockRate),
+         M(textureAlign));
+  STRUCT(CUaccessPolicyWindow, M(base_ptr), M(num_bytes), M(hitRatio), M(hitProp), M(missProp));
   STRUCT(cudaAccessPolicyWindow, M(base_ptr), M(num_bytes), M(hitRatio), M(hitProp), M(missProp));
   STRUCT(cudaStreamAttrValue, M(accessPolicyWindow), M(syncPolicy));
   STRUCT(cudaArrayMemoryRequirements, M(size), M(alignment));

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "server/backend/cpu/device.h"
+#include "server/backend/cpu/driver.h"
 #include "server/backend/cpu/host.h"
 
 namespace gpuwire::cpu {
@@ -156,7 +157,11 @@ cudaError_t cudaDriverGetVersion(int* version) { return AnswerInt(version, CUDAR
 cudaError_t cudaRuntimeGetVersion(int* version) { return AnswerInt(version, CUDART_VERSION); }
 
 cudaError_t cudaSetDevice(int device) {
-  return Guarded([&] { return CheckDevice(device); });
+  return Guarded([&] {
+    GPUWIRE_CPU_TRY(CheckDevice(device));
+    CurrentContext() = PrimaryContext();
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {

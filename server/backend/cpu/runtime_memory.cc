@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "server/backend/cpu/driver.h"
 #include "server/backend/cpu/host.h"
 #include "server/backend/cpu/memory_pool.h"
 #include "server/backend/cpu/runtime.h"
@@ -96,6 +97,8 @@ cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
 cudaError_t cudaDeviceReset() {
   return Guarded([] {
     GPUWIRE_CPU_TRY(Wait(PendingInDevice()));
+    ForgetSettings();
+    if (HasCreatedContexts()) return cudaSuccess;  // The worker has freed what was not theirs.
     DestroyAllStreams();
     for (void (*forget)() : ResetHooks()) forget();
     MemoryPool::Device().Clear();

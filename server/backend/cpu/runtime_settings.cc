@@ -1,12 +1,14 @@
-// The device's flags, limits and cache configuration. They tune kernels, so here they are
+// A context's flags, limits and cache configuration. They tune kernels, so here they are
 // checked, rounded as on a current GPU, kept, and of no other effect.
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 #include <mutex>
 
 #include "server/backend/cpu/device.h"
+#include "server/backend/cpu/driver.h"
 
 namespace gpuwire::cpu {
 namespace {
@@ -37,7 +39,7 @@ struct Settings {
 
 struct Guard {
   std::mutex mutex;
-  Settings settings;
+  std::map<CUcontext, Settings> settings;
 };
 
 Guard& State() {
@@ -49,14 +51,9 @@ template <typename Body>
 cudaError_t WithSettings(const Body& body) {
   return Guarded([&] {
     const std::scoped_lock lock(State().mutex);
-    return body(State().settings);
+    return body(State().settings[CurrentContext()]);
   });
 }
-
-[[maybe_unused]] const bool kHooked = OnReset([] {
-  const std::scoped_lock lock(State().mutex);
-  State().settings = {};
-});
 
 template <typename Body>
 cudaError_t WithLimit(cudaLimit name, const Body& body) {
@@ -75,6 +72,11 @@ cudaError_t Nothing() {
 }
 
 }  // namespace
+
+void ForgetSettings() {
+  const std::scoped_lock lock(State().mutex);
+  State().settings.erase(CurrentContext());
+}
 
 extern "C" {
 

@@ -21,6 +21,19 @@ Outcome HandleDeviceGetAttribute(Invocation& invocation) {
   return outcome;
 }
 
+Outcome HandleDriverDeviceGetAttribute(Invocation& invocation) {
+  return HandleDeviceGetAttribute(invocation);
+}
+
+Outcome HandleDriverErrorString(Invocation& invocation) {
+  const auto describe = GPUWIRE_FIND(invocation.session().backend, cuGetErrorString);
+  const char* text = nullptr;
+  const CUresult status = describe(wire::FromSlot<CUresult>(invocation.number("error")), &text);
+  if (text != nullptr)
+    wire::AppendBytes(invocation.response(), invocation.operation().response()[0].number, text);
+  return invocation.FromBackend(status);
+}
+
 Outcome HandleGetDeviceProperties(Invocation& invocation) {
   const Backend& backend = invocation.session().backend;
   const wire::FieldSpec& field = invocation.operation().response()[0];

@@ -1,4 +1,4 @@
-// cudaDeviceSetLimit, which can take all of a GPU's memory.
+// cudaDeviceSetLimit and cuCtxSetLimit, which can take all of a GPU's memory.
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "server/worker/allocation.h"
+#include "server/worker/contexts.h"
 #include "server/worker/quota.h"
 
 namespace gpuwire::worker {
@@ -15,7 +15,7 @@ namespace {
 constexpr Resource kMemory = Resource::kDeviceMemory;
 
 std::mutex mutex;
-std::map<std::pair<int, uint64_t>, uint64_t> set_aside;  // By device and limit.
+std::map<std::pair<Place, uint64_t>, uint64_t> set_aside;  // By context and limit.
 
 // An estimate of what a value takes beyond the default, which is a part of the context.
 uint64_t BytesFor(const Backend& backend, int device, uint64_t limit, uint64_t value) {
@@ -38,6 +38,14 @@ uint64_t BytesFor(const Backend& backend, int device, uint64_t limit, uint64_t v
   }
 }
 
+const OnContextEnd kForget([](SessionState& /*session*/, Place place) {
+  const std::scoped_lock lock(mutex);
+  std::erase_if(set_aside, [&](const auto& entry) {
+    if (entry.first.first == place) quota::GiveBack(kMemory, entry.second);
+    return entry.first.first == place;
+  });
+});
+
 }  // namespace
 
 Outcome HandleDeviceSetLimit(Invocation& invocation) {
@@ -46,7 +54,7 @@ Outcome HandleDeviceSetLimit(Invocation& invocation) {
   const uint64_t bytes =
       BytesFor(invocation.session().backend, device, limit, invocation.number("value"));
   const std::scoped_lock lock(mutex);
-  const auto known = set_aside.find({device, limit});
+  const auto known = set_aside.find({current_place, limit});
   const uint64_t before = known == set_aside.end() ? 0 : known->second;
   const uint64_t most = std::max(before, bytes);
   if (!quota::SetAside(kMemory, most - before)) {
@@ -56,15 +64,10 @@ Outcome HandleDeviceSetLimit(Invocation& invocation) {
   }
   Outcome outcome = RunFunction(invocation);
   quota::GiveBack(kMemory, most - (outcome.ok() ? bytes : before));
-  if (outcome.ok()) set_aside[{device, limit}] = bytes;
+  if (outcome.ok()) set_aside[{current_place, limit}] = bytes;
   return outcome;
 }
 
-void ForgetDeviceLimits(int device) {
-  const std::scoped_lock lock(mutex);
-  for (auto& [key, bytes] : set_aside) {
-    if (key.first == device) quota::GiveBack(kMemory, std::exchange(bytes, 0));
-  }
-}
+Outcome HandleCtxSetLimit(Invocation& invocation) { return HandleDeviceSetLimit(invocation); }
 
 }  // namespace gpuwire::worker

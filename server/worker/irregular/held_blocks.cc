@@ -10,6 +10,7 @@
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
 #include "server/worker/allocation.h"
+#include "server/worker/contexts.h"
 #include "server/worker/invocation.h"
 
 namespace gpuwire::worker {
@@ -30,6 +31,7 @@ struct HeldBlocks {
     MemoryKind kind;
     int device;
     std::shared_ptr<void> pages = nullptr;
+    uint64_t context = current_place.context;
   };
 
   void Keep(const Block& block) {
@@ -53,6 +55,19 @@ HeldBlocks& Held() {
   static auto& held = *new HeldBlocks;
   return held;
 }
+
+const OnContextEnd kForget([](SessionState& session, Place place) {
+  HeldBlocks& held = Held();
+  const std::scoped_lock lock(held.mutex);
+  const auto forget = [&](const HeldBlocks::Block& block) {
+    if (Place{block.device, block.context} != place) return false;
+    held.Settle(block);
+    if (block.pages == nullptr) Release(session.backend, block.kind, block.address);
+    return true;
+  };
+  std::erase_if(held.large, forget);
+  std::erase_if(held.small, forget);
+});
 
 }  // namespace
 
@@ -80,7 +95,7 @@ Outcome HandleHoldBlock(Invocation& invocation) {
   if (first->kind == MemoryKind::kImported) {  // While it is open, its handle leads here.
     Release(session.backend, first->kind, address);
   } else {
-    held.Keep({address, size, first->kind, first->device, first->pages});
+    held.Keep({address, size, first->kind, first->device, first->pages, first->context});
   }
   Fence(std::max(invocation.number("taken_begin"), address - std::min(address, kFenceReach)),
         std::min(invocation.number("taken_end"), address + size + kFenceReach));
@@ -125,17 +140,6 @@ Outcome HandleReleaseBlocks(Invocation& invocation) {
     Fence(block.address, block.address + block.size);
   }
   return {};
-}
-
-void ForgetHeldBlocks(int device) {
-  HeldBlocks& held = Held();
-  const std::scoped_lock lock(held.mutex);
-  const auto forget = [&](const HeldBlocks::Block& block) {
-    if (block.device == device) held.Settle(block);
-    return block.device == device;
-  };
-  std::erase_if(held.large, forget);
-  std::erase_if(held.small, forget);
 }
 
 }  // namespace gpuwire::worker

@@ -1,4 +1,4 @@
-// cudaDeviceReset on a healthy session, and the start of one that replaces another.
+// The end of a context, as in cudaDeviceReset, and the start of a session that replaces another.
 
 #include <algorithm>
 #include <memory>
@@ -24,54 +24,97 @@ const wire::OperationSpec* DestroyerOf(int kind) {
   return nullptr;
 }
 
-// Most of cuDNN's descriptors belong to no device.
-bool OutlivesContext(const Object& object, std::string_view kind) {
-  if (kind == "backend") return !GraphNeedsContext(object);
-  return kind != "dnn" && kind != "fused_plan";
+bool IsDnns(int kind) {
+  const wire::OperationSpec* destroyer = DestroyerOf(kind);
+  return destroyer != nullptr && destroyer->library == &wire::kDnnLibrary;
 }
 
-// The runtime's objects go with the context, but a library's handle has host memory too.
-void DropObjects(Invocation& invocation) {
+// Most of cuDNN's descriptors belong to no context.
+bool IsIn(const Object& object, Place place) {
+  if (Place{object.device, object.context} != place || IsBeyondContexts(object.kind)) return false;
+  const std::string_view kind = wire::HandleKindName(object.kind);
+  if (kind == "backend") return GraphNeedsContext(object);
+  return kind == "dnn" || kind == "fused_plan" || !IsDnns(object.kind);
+}
+
+// CUDA's objects go with their context, but a library's handle has host memory too. The CPU backend
+// does not know what is in which context.
+bool NeedsDestroying(const SessionState& session, const Object& object) {
+  const std::string_view kind = wire::HandleKindName(object.kind);
+  return kind == "blas" || kind == "dnn" || kind == "fused_plan" || kind == "event" ||
+         (session.backend.runs_on_host() && !object.is_piece);
+}
+
+// Such as a cuBLAS handle of another context that has one of this context's streams.
+bool WouldDangle(const Object& object, Place place) {
+  return std::ranges::any_of(object.references, [&](const auto& entry) {
+    const Object* used = entry.second.object.get();
+    return used != nullptr && !IsDnns(used->kind) &&
+           (IsIn(*used, place) || WouldDangle(*used, place));
+  });
+}
+
+void DropObjects(Invocation& invocation, Place place) {
   SessionState& session = invocation.session();
-  for (const std::shared_ptr<Object>& object :
-       session.objects.CreatedOn(invocation.envelope().device)) {
-    const wire::OperationSpec* destroyer = DestroyerOf(object->kind);
-    const std::string_view kind = wire::HandleKindName(object->kind);
-    if (destroyer != nullptr && destroyer->library == &wire::kDnnLibrary &&
-        OutlivesContext(*object, kind))
-      continue;
-    if (kind == "blas" || kind == "dnn" || kind == "fused_plan" || kind == "event") {
-      object->destroy =
-          reinterpret_cast<int (*)(void*)>(session.functions[destroyer->first_function]);
+  int devices = 0;
+  session.backend.cudaGetDeviceCount(&devices);
+  for (int device = 0; device < devices; ++device) {
+    for (const std::shared_ptr<Object>& object : session.objects.CreatedOn(device)) {
+      if (!IsIn(*object, place) && !WouldDangle(*object, place)) continue;
+      const wire::OperationSpec* destroyer = DestroyerOf(object->kind);
+      if (destroyer != nullptr && NeedsDestroying(session, *object)) {
+        object->destroy =
+            reinterpret_cast<int (*)(void*)>(session.functions[destroyer->first_function]);
+      }
+      session.objects.Remove(*object);
+      session.exports.Withdraw(object.get());
+      invocation.effects().dropped_handles.push_back(object->id);
     }
-    session.objects.Remove(*object);
-    session.exports.Withdraw(object.get());
-    invocation.effects().dropped_handles.push_back(object->id);
   }
 }
 
-void DropMemory(Invocation& invocation) {
+void DropMemory(Invocation& invocation, Place place) {
   SessionState& session = invocation.session();
-  std::vector<uint64_t>& addresses = invocation.effects().dropped_allocations;
-  addresses = session.memory.AddressesOn(invocation.envelope().device);
-  for (const uint64_t address : addresses) Forget(session, session.memory.Remove(address));
-  ForgetHeldBlocks(invocation.envelope().device);
-  ForgetDeviceLimits(invocation.envelope().device);
+  for (const uint64_t address : session.memory.AddressesOn(place.device)) {
+    if (session.memory.Find(address, 0)->context != place.context) continue;
+    const std::shared_ptr<DeviceMemory::Block> block = session.memory.Remove(address);
+    Forget(session, block);
+    if (session.backend.runs_on_host() && block->pages == nullptr) {
+      for (int i = 0; i < block->opens; ++i) Release(session.backend, block->kind, address);
+    }
+    invocation.effects().dropped_allocations.push_back(address);
+  }
   session.staging.Reset();
 }
 
 }  // namespace
 
 // No other call is running.
-Outcome HandleDeviceReset(Invocation& invocation) {
+Outcome EndContext(Invocation& invocation, Place place) {
   SessionState& session = invocation.session();
-  const cudaError_t status = session.backend.cudaDeviceSynchronize();
-  if (status != cudaSuccess) return invocation.FromBackend(status);
+  int status = SelectContext(session, place);
+  if (status == 0) status = session.backend.cudaDeviceSynchronize();
+  if (status != 0) return invocation.FromBackend(status);
   session.downloads.Drain();
-  DropObjects(invocation);
-  DropMemory(invocation);
-  AnnounceContextEnd(session, current_place);
-  return invocation.FromBackend(session.backend.cudaDeviceReset());
+  DropObjects(invocation, place);
+  DropMemory(invocation, place);
+  AnnounceContextEnd(session, place);
+  if (place.context == wire::kPrimaryContext) {
+    status = session.backend.cudaDeviceReset();
+  } else {
+    const std::shared_ptr<Object> context = session.objects.Find(place.context);
+    session.objects.Remove(*context);
+    invocation.effects().dropped_handles.push_back(context->id);
+    status = GPUWIRE_FIND(session.backend, cuCtxDestroy)(static_cast<CUcontext>(context->native));
+  }
+  MarkEnded(place);
+  return invocation.FromBackend(status);
+}
+
+// As in CUDA, it does nothing while a created context is current.
+Outcome HandleDeviceReset(Invocation& invocation) {
+  if (invocation.envelope().context != wire::kPrimaryContext) return {};
+  return EndContext(invocation, {invocation.envelope().device});
 }
 
 Outcome HandleRetireAddresses(Invocation& invocation) {

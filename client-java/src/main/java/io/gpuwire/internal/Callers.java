@@ -14,7 +14,7 @@ final class Callers {
   /** What a thread has in a session. Only that thread refers to it. */
   static final class Caller {
     final long id;
-    int device;
+    final ContextStack contexts = new ContextStack();
     long failuresSeen;
 
     /** The {@code file_offset} of its last allocation. */
@@ -66,6 +66,7 @@ final class Callers {
     if (caller.generation != generation.get()) {
       caller.generation = generation.get();
       caller.failuresSeen = mostFailuresSeen.get();
+      caller.contexts.dropCreated();
     }
     return caller;
   }

@@ -58,7 +58,11 @@ final class Connection {
 
   /** The calling thread's current device. */
   int device() {
-    return callers.current().device;
+    return contexts().device();
+  }
+
+  ContextStack contexts() {
+    return callers.current().contexts;
   }
 
   boolean isLive(long id, int kind) {
@@ -113,7 +117,8 @@ final class Connection {
       }
       Caller caller = callers.current();
       long inlineBytes = host.isThroughMirror() ? 0 : stream.limits().getInlineBytes();
-      Request request = new Request(invocation, handles, regions, caller.device, inlineBytes);
+      Request request = new Request(invocation, handles, regions, caller.contexts, inlineBytes);
+      caller.contexts.follow(invocation);
       result = plain ? result : host.plan(request);
       return result.succeeded() ? host.finish(send(request, caller, host)) : result;
     }
@@ -202,9 +207,13 @@ final class Connection {
     } else {
       stream.issue(call.setDelivery(Delivery.DELIVERY_PIPELINED), ticket, 0);
     }
+    followSelection(invocation, caller);
+  }
+
+  private static void followSelection(Invocation invocation, Caller caller) {
     for (int i = 0; i < invocation.operation.requestFields; i++) {
       if (invocation.operation.fields[i].selectsDevice()) {
-        caller.device = (int) invocation.numbers[i];
+        caller.contexts.chooseDevice((int) invocation.numbers[i]);
       }
     }
   }
@@ -264,7 +273,7 @@ final class Connection {
       }
       return Result.failure(invocation.function, status.getCode(), status.getDetail());
     }
-    caller.device = reply.getDevice();
+    followSelection(invocation, caller);
     handles.apply(
         invocation.operation, invocation.numbers, learn(request, reply, response, byShape));
     applyEffects(request, reply, response);
@@ -343,7 +352,8 @@ final class Connection {
             .setOperation(request.call.operation.id)
             .setRequest(request.encode())
             .setThread(caller.id)
-            .setDevice(caller.device);
+            .setDevice(caller.contexts.device())
+            .setContext(caller.contexts.contextOf(request.call));
     long limit = stream.limits().getMaxRequestBytes();
     if (call.getRequest().size() > limit) {
       throw new Refusal(

@@ -11,6 +11,7 @@ final class Handles {
   static final int FUNCTION_KIND = 38;
 
   static final int STREAM_KIND = 1;
+  private static final int CONTEXT_KIND = 32;
   private static final long PER_THREAD_STREAM = 2;
   private static final int MOST_FIELDS = 48;
 
@@ -23,9 +24,11 @@ final class Handles {
     return nextId.getAndIncrement();
   }
 
-  /** Whether the id is null, or a stream that every session has. */
+  /** Whether the id is null, or a stream or a context that every session has. */
   static boolean isPredefined(long id, int kind) {
-    return id == 0 || (kind == STREAM_KIND && id > 0 && id <= PER_THREAD_STREAM);
+    return id == 0
+        || (kind == STREAM_KIND && id > 0 && id <= PER_THREAD_STREAM)
+        || (kind == CONTEXT_KIND && ContextStack.isPrimary(id));
   }
 
   /** Null unless the handle is live and of this kind. */

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
 import jcuda.runtime.JCuda;
@@ -209,7 +210,8 @@ public final class HostCalls {
   }
 
   /** The callback gets the stream's status. */
-  public static Result addCallback(String function, cudaStream_t stream, IntConsumer callback) {
+  public static Result addCallback(
+      String function, NativePointerObject stream, IntConsumer callback) {
     Invocation call =
         begin(RuntimeOperations.StreamStop.INSTANCE, function, PointerAccess.address(stream));
     call.callback = callback;
@@ -217,7 +219,8 @@ public final class HostCalls {
   }
 
   public static Result reset(String function) {
-    return inSession(function, c -> ThreadState.current().session().reset(c, function));
+    Invocation call = OwnCalls.begin(RuntimeOperations.DeviceReset.INSTANCE, function);
+    return inSession(function, c -> ThreadState.current().session().reset(c, call));
   }
 
   private static Result allocate(

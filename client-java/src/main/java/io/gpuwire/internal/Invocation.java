@@ -16,6 +16,9 @@ public final class Invocation {
   final Operation operation;
   final String function;
 
+  /** The program has called the driver, whichever library's operation this is. */
+  final boolean isDrivers;
+
   /** Numbers as {@link Type} holds them, handles' ids and device addresses. */
   final long[] numbers;
 
@@ -33,6 +36,7 @@ public final class Invocation {
     this.library = library;
     this.operation = operation;
     this.function = function;
+    this.isDrivers = Library.isDriverFunction(function) || library.isDriver();
     this.numbers = new long[operation.fields.length];
     this.objects = new Object[numbers.length];
     this.names = new String[numbers.length];

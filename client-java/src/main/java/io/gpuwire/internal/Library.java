@@ -41,9 +41,13 @@ public final class Library {
     return name.length() > 2 && name.startsWith("cu") && Character.isUpperCase(name.charAt(2));
   }
 
+  boolean isDriver() {
+    return statuses == CUresult.class;
+  }
+
   /** The runtime and the driver number their statuses alike. */
   private boolean hasCudaStatuses() {
-    return statuses == cudaError.class || statuses == CUresult.class;
+    return statuses == cudaError.class || isDriver();
   }
 
   public void setExceptionsEnabled(boolean enabled) {

@@ -36,7 +36,8 @@ final class Request implements RuleInputs {
   private boolean chunked;
 
   /** A copy of more than {@code inlineBytes} leaves its bytes out. */
-  Request(Invocation call, Handles live, HostRegions regions, int device, long inlineBytes)
+  Request(
+      Invocation call, Handles live, HostRegions regions, ContextStack contexts, long inlineBytes)
       throws Refusal {
     this.call = call;
     this.live = live;
@@ -52,7 +53,8 @@ final class Request implements RuleInputs {
       }
     }
     words.add(call.operation.id);
-    words.add(device);
+    words.add(contexts.device());
+    words.add(contexts.contextOf(call));
     for (int i = 0; i < fields.length; i++) {
       switch (fields[i].role()) {
         case NUMBER -> addNumber(i);

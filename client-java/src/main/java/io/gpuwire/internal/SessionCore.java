@@ -120,12 +120,12 @@ public final class SessionCore {
   }
 
   /** cudaDeviceReset. {@code current} is the connection that the caller has found. */
-  Result reset(Connection current, String function) throws Refusal, Unreachable {
+  Result reset(Connection current, Invocation ending) throws Refusal, Unreachable {
     Result result = Result.SUCCESS;
     try {
       // A thread that comes late to a recovery must not destroy what the others have made since.
       if (current.isHealthy() && callers.settle()) {
-        result = current.call(OwnCalls.begin(RuntimeOperations.DeviceReset.INSTANCE, function));
+        result = current.call(ending);
         current.forgetShapes();
       }
     } catch (Unreachable e) {
@@ -136,7 +136,7 @@ public final class SessionCore {
     }
     lock.lock();
     try {
-      result = current.equals(connection) ? renew(function) : Result.SUCCESS;
+      result = current.equals(connection) ? renew(ending.function) : Result.SUCCESS;
     } finally {
       lock.unlock();
     }

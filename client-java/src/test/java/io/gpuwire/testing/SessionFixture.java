@@ -8,6 +8,7 @@ import io.gpuwire.Session;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcudnn.JCudnn;
 import jcuda.runtime.JCuda;
@@ -35,6 +36,7 @@ public abstract class SessionFixture {
     JCuda.setExceptionsEnabled(false);
     JCublas2.setExceptionsEnabled(false);
     JCudnn.setExceptionsEnabled(false);
+    JCudaDriver.setExceptionsEnabled(false);
     watchdog.cancel(false);
     scope.close();
     session.close();
