@@ -138,11 +138,11 @@ Outcome PutNode(Invocation& invocation, GraphNeeds& needs, const NodeCalls& call
 }
 
 Outcome ReadHostNode(Invocation& invocation, CUDA_HOST_NODE_PARAMS& host) {
-  if (invocation.number("function") == 0) {
-    return invocation.Refuse(Failure::kInvalidValue, "function is zero");
+  if (invocation.number("callee") == 0) {
+    return invocation.Refuse(Failure::kInvalidValue, "callee is zero");
   }
   host_stops = &invocation.session().stops;
-  host = {RunInClient, FromSlot<void*>(invocation.number("function"))};
+  host = {RunInClient, FromSlot<void*>(invocation.number("callee"))};
   return {};
 }
 
@@ -303,7 +303,7 @@ Outcome HandleGraphGetHostNode(Invocation& invocation) {
   return WithGraphs(invocation, [&](const GraphApi& api, GraphNeeds& /*needs*/) {
     CUDA_HOST_NODE_PARAMS host = {};
     const CUresult status = api.cuGraphHostNodeGetParams(NodeOf(invocation), &host);
-    invocation.Answer("function", host.fn == RunInClient ? ToSlot(host.userData) : 0);
+    invocation.Answer("callee", host.fn == RunInClient ? ToSlot(host.userData) : 0);
     return invocation.FromBackend(status);
   });
 }
