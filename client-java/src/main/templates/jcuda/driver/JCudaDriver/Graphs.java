@@ -87,6 +87,13 @@ class Graphs {
             /* removes= */ true));
   }
 
+  /** Makes a graph executable. C has a macro of this name. */
+  public static int cuGraphInstantiate(CUgraphExec phGraphExec, CUgraph hGraph, long flags) {
+    Library.requireParameter(phGraphExec, "phGraphExec", "cuGraphInstantiate");
+    Library.requireParameter(hGraph, "hGraph", "cuGraphInstantiate");
+    return cuGraphInstantiateWithFlags(phGraphExec, hGraph, flags);
+  }
+
   /** Gives an executable graph the parameters of a graph with the same edges, or tells why not. */
   public static int cuGraphExecUpdate(
       CUgraphExec hGraphExec, CUgraph hGraph, CUgraphNode errorNode, int[] updateResult) {

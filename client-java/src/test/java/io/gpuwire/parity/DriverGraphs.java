@@ -12,6 +12,7 @@ final class DriverGraphs implements Family {
   private static final String EXCUSED =
       "cuGraph(Add(Host|Kernel|Memcpy)Node|(Exec)?(Host|Kernel|Memcpy)Node[GS]etParams|ExecUpdate)"
           + "|cuGraphExecExternalSemaphores.*"
+          + "|cuGraphInstantiate" // It is cuGraphInstantiateWithFlags.
           // Java sizes these lists by its arrays, and makes their elements.
           + "|cuGraph(Node)?Get(Nodes|RootNodes|Edges|Dependencies|DependentNodes)";
 
