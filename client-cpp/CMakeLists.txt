@@ -41,6 +41,10 @@ function(gpuwire_drop_in library name version prefix)
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/compat)
 endfunction()
 
+# It uses the client's own headers.
+set_source_files_properties(irregular/driver_graphs.cc PROPERTIES COMPILE_DEFINITIONS
+                            GPUWIRE_RELEASE="${PROJECT_VERSION}")
+
 gpuwire_drop_in(runtime cudart 13 cuda client_runtime_unsupported.cc)
 gpuwire_drop_in(blas cublas 13 cublas client_blas_legacy.cc)
 gpuwire_drop_in(dnn cudnn 9 cudnn)
