@@ -129,6 +129,7 @@ std::string DescribeStruct(const std::string& name) {
   STRUCT(CUipcEventHandle, M(reserved));
   STRUCT(cudaIpcMemHandle_t, M(reserved));
   STRUCT(cudaIpcEventHandle_t, M(reserved));
+  STRUCT(CUDA_MEMSET_NODE_PARAMS, M(dst), M(pitch), M(value), M(elementSize), M(width), M(height));
   STRUCT(cuComplex, M(x), M(y));
   STRUCT(cuDoubleComplex, M(x), M(y));
   STRUCT(cudnnConvolutionFwdAlgoPerf_t, M(algo), M(status), M(time), M(memory), M(determinism),
