@@ -177,6 +177,7 @@ std::string Method(const Api& api, const Operation& operation, const Function& f
     type = text ? "String" : JavaPrimitive(returned->type);
     ending = text ? "returned().asString()" : StrCat("returned().", type, "Value()");
   }
+  if (name == "cuCtxGetId") type = "final " + type;  // JCuda declares this one so.
   return method(StrCat("public static ", type, " ", name), ending);
 }
 
