@@ -61,13 +61,18 @@ bool IsLive(const SessionState& session, Place place) {
          context->device == place.device;
 }
 
-// The call's first stream that the session has created, or null.
-const Object* StreamOf(const Invocation& invocation) {
-  for (int i = 0; i < static_cast<int>(invocation.operation().request_fields); ++i) {
-    const Object* object = invocation.object(i).get();
-    if (object != nullptr && object->kind == wire::kStreamKind) return object;
+// The call's first stream that the session has created, or what it destroys. Else null.
+const Object* AnchorOf(const Invocation& invocation) {
+  for (int i = 0; const wire::FieldSpec& field : invocation.operation().request()) {
+    const Object* object = invocation.object(i++).get();
+    if (object == nullptr || IsBeyondContexts(object->kind)) continue;
+    if (object->kind == wire::kStreamKind || field.role == Role::kDestroys) return object;
   }
   return nullptr;
+}
+
+uint32_t IdOf(std::string_view name) {
+  return std::ranges::find(wire::Operations(), name, &wire::OperationSpec::name)->id;
 }
 
 // The driver judges the rest. The runtime would take a primary context, and the books need one.
@@ -116,9 +121,10 @@ int SelectContext(SessionState& session, Place place) {
 Outcome EnterContext(Invocation& invocation) {
   const wire::OperationSpec& operation = invocation.operation();
   SessionState& session = invocation.session();
+  static const uint32_t kRetire = IdOf("RetireAddresses");
   context_is_gone = false;
-  if (operation.library == &wire::kNvrtcLibrary || operation.device_selector >= 0 ||
-      EndsContexts(operation.id)) {
+  if (operation.id == kRetire || operation.library == &wire::kNvrtcLibrary ||
+      operation.device_selector >= 0 || EndsContexts(operation.id)) {
     return {};
   }
   const Place named = {invocation.envelope().device, invocation.envelope().context};
@@ -129,7 +135,7 @@ Outcome EnterContext(Invocation& invocation) {
   // A stream or a block needs no context to be current, and the worker's own events must be in the
   // stream's.
   if (place.context == kNoContext || operation.bulk != nullptr) {
-    if (const Object* stream = StreamOf(invocation)) place = {stream->device, stream->context};
+    if (const Object* anchor = AnchorOf(invocation)) place = {anchor->device, anchor->context};
   }
   if (const int field = operation.Find(Role::kFrees); field >= 0 && place.context == kNoContext) {
     const DeviceMemory::Lease block = session.memory.Find(invocation.value(field).number, 0);
@@ -166,14 +172,8 @@ void LeaveContext(const Invocation& invocation, int& status) {
 }
 
 bool EndsContexts(uint32_t operation) {
-  static const std::vector<uint32_t> kIds = [] {
-    std::vector<uint32_t> ids;
-    for (const std::string_view name :
-         {"DeviceReset", "CtxDestroy", "PrimaryCtxRelease", "PrimaryCtxReset"}) {
-      ids.push_back(std::ranges::find(wire::Operations(), name, &wire::OperationSpec::name)->id);
-    }
-    return ids;
-  }();
+  static const uint32_t kIds[] = {IdOf("DeviceReset"), IdOf("CtxDestroy"),
+                                  IdOf("PrimaryCtxRelease"), IdOf("PrimaryCtxReset")};
   return std::ranges::count(kIds, operation) != 0;
 }
 
