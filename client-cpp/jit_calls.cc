@@ -190,7 +190,7 @@ CUresult LoadModule(const char* name, CUmodule* module, const void* image, JitOp
     if (image == nullptr || IsDeviceAddress(ToSlot(image))) {
       return Invalid("image is null, or a device pointer");
     }
-    const char* bytes = wire::Image::Unwrap(static_cast<const char*>(image));
+    const char* bytes = static_cast<const char*>(image);
     // The worker refuses an empty image as it does any other that has no format.
     const uint64_t size = wire::Image(bytes, wire::Image::kAnyRoom).Measure().value_or(0);
     return Load(caller, module, {bytes, size}, options);

@@ -22,13 +22,6 @@ class Image {
 
   Image(const char* bytes, uint64_t room) : bytes_(bytes), room_(room) {}
 
-  // nvcc wraps a fatbin in a struct with its address. Gives `image` itself if that is no such one.
-  static const char* Unwrap(const char* image) {
-    if (!Image(image, kAnyRoom).StartsWith("\xb1\x43\x62\x46")) return image;
-    std::memcpy(static_cast<void*>(&image), image + 8, sizeof image);
-    return image;
-  }
-
   Format format() const {
     if (StartsWith(ELFMAG)) return Format::kElf;
     if (StartsWith("\x50\xed\x55\xba")) return Format::kFatbin;

@@ -20,3 +20,7 @@ target_compile_options(conformance_test PRIVATE -O0)
 target_link_options(conformance_test PRIVATE LINKER:--enable-new-dtags)
 set_target_properties(conformance_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                   ${PROJECT_BINARY_DIR}/tests)
+
+# It is here because its cubins come from NVIDIA's NVRTC.
+gpuwire_unit_test(image_test SOURCES ${PROJECT_SOURCE_DIR}/proto/wire/image_test.cc
+                  LIBRARIES gpuwire_cuda_headers ${NVIDIA_NVRTC_LIBRARY})

@@ -47,8 +47,12 @@ Outcome CheckOption(const Invocation& invocation, int option, uint64_t value) {
   if (option < 0 || option >= CU_JIT_NUM_OPTIONS) {
     return invocation.Refuse(Failure::kInvalidValue, StrCat("there is no JIT option ", option));
   }
-  if (option == CU_JIT_THREADS_PER_BLOCK && static_cast<uint32_t>(value) == 0) {
-    return invocation.Refuse(Failure::kInvalidValue, "CU_JIT_THREADS_PER_BLOCK is zero");
+  // The compiler would divide by zero.
+  const auto threads = static_cast<uint32_t>(value);
+  if ((option == CU_JIT_THREADS_PER_BLOCK && threads == 0) ||
+      ((option == CU_JIT_THREADS_PER_BLOCK || option == CU_JIT_MAX_THREADS_PER_BLOCK) &&
+       threads > UINT16_MAX)) {
+    return invocation.Refuse(Failure::kInvalidValue, StrCat("no block has ", threads, " threads"));
   }
   if (!NamesSymbols(option) || value == 0) return {};
   return invocation.Refuse(Failure::kNotSupported,
@@ -195,10 +199,11 @@ Outcome HandleLinkAdd(Invocation& invocation) {
   if (image.StartsWith("!<thin>")) {
     return invocation.Refuse(Failure::kNotSupported, "a thin archive names files on the server");
   }
-  const bool binary =
+  using enum wire::Image::Format;
+  const bool binary = image.format() == kElf || image.format() == kFatbin;
+  const bool must_be =
       type == CU_JIT_INPUT_CUBIN || type == CU_JIT_INPUT_FATBINARY || type == CU_JIT_INPUT_OBJECT;
-  if (binary && !job->image.empty() &&
-      (image.format() == wire::Image::Format::kText || !image.Measure())) {
+  if (binary ? !image.Measure() : must_be && !job->image.empty()) {
     return {CUDA_ERROR_INVALID_IMAGE, "the image is cut short, or not of that type"};
   }
   const wire::Value& name = invocation.value(invocation.operation().Find("name"));

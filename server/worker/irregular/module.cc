@@ -171,6 +171,8 @@ Outcome HandleModuleUnload(Invocation& invocation) {
   Outcome outcome = RunFunction(invocation);
   for (const std::shared_ptr<DeviceMemory::Block>& block : globals) {
     outcome.ok() ? Forget(session, block) : session.memory.Add(block);
+    // A graph may keep the module loaded.
+    if (outcome.ok() && quota::Charge(kMemory, block->size)) module->charged += block->size;
     invocation.effects().dropped_allocations.push_back(block->address);
   }
   if (outcome.ok()) module->globals.clear();
