@@ -8,7 +8,7 @@ source "$BENCH_SCRIPTS/benchmark_players.sh"
 # shellcheck source=scripts/benchmark_extras.sh
 source "$BENCH_SCRIPTS/benchmark_extras.sh"
 
-LOOP_ROWS="queued distinct readback large request pageable pinned"
+LOOP_ROWS="queued distinct launches readback large request pageable pinned"
 EXTRA_ROWS="delay sessions idle memory tls"
 
 # choose NAME ALL [DEFAULT]: the words of GPUWIRE_BENCH_NAME, which must be among ALL.
@@ -62,6 +62,7 @@ warm_up() {
     for player in "${@:2}"; do
       case "$player $row" in
         java*\ readback | java*\ request) seconds="$(calculate "60 * $TURN")" ;;
+        java*\ launches) seconds="$(calculate "30 * $TURN")" ;;
         java*\ queued | java*\ pageable | java*\ pinned) seconds="$(calculate "4 * $TURN")" ;;
         *) seconds=0 ;;
       esac
@@ -77,6 +78,7 @@ warm_up() {
 measure_loops() {
   local rows="" row round i count=${#BENCH_COLUMNS[@]}
   for row in $LOOP_ROWS; do
+    [[ "$row" != launches || "$BENCH_BACKEND" == cuda ]] || continue # Only a GPU runs kernels.
     if among "$row" "$ROWS"; then rows+=" $row"; fi
   done
   [ -n "$rows" ] || return 0

@@ -20,6 +20,7 @@ function define(row, text, units, grpc, shm, java_grpc, java_shm) {
 BEGIN {
   define("queued", "queued 64×64 sgemm", "µs a call", "<= 1.05 x", "<= 1.0 x")
   define("distinct", "queued 64×64 sgemm, another alpha in every call", "µs a call", "<= 1.05 x", "<= 1.0 x")
+  define("launches", "10,000 small queued launches", "ms", "<= 1.25 x", "<= 1.25 x")
   define("readback", "64×64 sgemm and a 4-byte read-back", "µs", "<= 2.5 x", "<= 1.15 x", "<= 4 x", "<= 1.3 x")
   define("large", "4096×4096 sgemm", "ms", "<= 1.01 x", "<= 1.01 x")
   define("request", "a request of 12 convolutions", "ms", "<= 1.3 x", "<= 1.05 x")

@@ -55,6 +55,7 @@ public final class SgemmBench {
       case "device" -> seconds -> deviceName();
       case "queued" -> new BenchProduct(64, calls)::queued;
       case "distinct" -> new BenchProduct(64, calls)::distinct;
+      case "launches" -> new BenchLaunches()::time;
       case "readback" -> new BenchProduct(64, 1)::readBack;
       case "large" -> new BenchProduct(small ? 256 : 4096, 10)::large;
       case "request" -> new BenchRequest(small ? 1 : 8, small ? 5 : 64)::time;

@@ -41,7 +41,7 @@ constexpr struct {
 } kWorks[] = {{"device", Device},     {"connect", Connect},   {"queued", Queued},
               {"distinct", Distinct}, {"readback", ReadBack}, {"large", Large},
               {"share", Share},       {"request", Request},   {"pageable", Pageable},
-              {"pinned", Pinned}};
+              {"pinned", Pinned},     {"launches", Launches}};
 
 void Run(std::string_view name, const Turn& turn) {
   for (const auto& work : kWorks) {

@@ -22,6 +22,7 @@ struct Turn {
 
 void Queued(const Turn& turn);
 void Distinct(const Turn& turn);
+void Launches(const Turn& turn);
 void ReadBack(const Turn& turn);
 void Large(const Turn& turn);
 void Share(const Turn& turn);
