@@ -8,6 +8,7 @@
 #include "client-cpp/contexts.h"
 #include "client-cpp/host_side.h"
 #include "client-cpp/response.h"
+#include "client-cpp/wait_report.h"
 #include "client-cpp/window_copy.h"
 #include "client_helpers.h"
 #include "proto/wire/c_function.h"
@@ -134,6 +135,7 @@ class OneCall {
   }
 
   Outcome Wait() {
+    const TimedWait timed(/*avoidable=*/GoesByShape());
     call_.set_delivery(v1::DELIVERY_WAITING);
     call_.set_failures_seen(thread_.failures_seen);
     // Forgotten first: another thread may be given the same address before the reply is here.

@@ -63,6 +63,9 @@ uint64_t CallLink::Issue(v1::Call call, Ticket ticket, std::shared_ptr<Exchange>
     batch_.set_awaited(true);
     expectation_.For(wire::kReplyPoll);
   }
+  if (waits && same_host_ != nullptr) {
+    batch_.set_arrived_ns(std::chrono::steady_clock::now().time_since_epoch().count());
+  }
   *batch_.add_calls() = std::move(call);
 
   has_calls_ = true;

@@ -11,6 +11,7 @@
 #include "client-cpp/log.h"
 #include "proto/wire/c_function.h"
 #include "proto/wire/grpc_tuning.h"
+#include "proto/wire/servers.h"
 
 namespace gpuwire::client {
 namespace {
@@ -61,10 +62,17 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(
   std::call_once(tuned, [] {
     if (dl_iterate_phdr(LinksGrpc, nullptr) == 0) wire::PollInCallingThreads();
   });
-  std::unique_ptr<Connection> connection(new Connection(settings, news));
-  const absl::Status status = connection->calls_->Connect(settings);
-  if (status.ok()) return connection;
-  return wire::ExplainFailure(settings.server, status);
+  std::unique_ptr<Connection> connection;
+  const absl::Status status =
+      wire::OpenOnLeastLoaded(settings.server, [&](const wire::Endpoint& server) {
+        Settings chosen = settings;
+        chosen.server = server;
+        connection.reset(new Connection(chosen, news));
+        const absl::Status connected = connection->calls_->Connect(chosen);
+        return connected.ok() ? connected : wire::ExplainFailure(server, connected);
+      });
+  if (!status.ok()) return status;
+  return connection;
 }
 
 Connection::Connection(Settings settings, const std::shared_ptr<SessionNews>& news)

@@ -11,6 +11,7 @@
 #include "client-cpp/dnn_log.h"
 #include "client-cpp/in_session.h"
 #include "client-cpp/log.h"
+#include "client-cpp/wait_report.h"
 #include "client_helpers.h"
 #include "driver_types.h"
 
@@ -50,6 +51,7 @@ void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* n
 
 int InSession(const char* name, const wire::LibrarySpec& serving,
               absl::FunctionRef<Outcome(const Caller&)> body) {
+  const ApiCall reported(name);
   const wire::LibrarySpec& library = Called(name, serving);
   ThreadState& thread = ThreadState::Current();
   SessionCore& session = thread.session();

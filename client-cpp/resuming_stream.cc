@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "proto/wire/features.h"
 #include "proto/wire/protocol.h"
+#include "proto/wire/servers.h"
 
 namespace gpuwire::client {
 namespace {
@@ -13,6 +15,8 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr int kSilentHeartbeats = 4;
+// Behind a virtual address a stream may reach the wrong server, and then tries again at once.
+constexpr int kQuickMisses = 64;
 constexpr milliseconds kLongestAttempt{4000};
 constexpr milliseconds kLongestPause{500};
 constexpr milliseconds kLongestGoodbye{1000};
@@ -155,9 +159,12 @@ bool ResumingStream::Accept(const grpc::ByteBuffer& buffer) {
 bool ResumingStream::Recover() {
   const Clock::time_point deadline = Clock::now() + Bounded(welcome_.limits().grace_ms());
   const std::scoped_lock lock(writing_);
+  int misses = 0;
   for (milliseconds pause{0};; pause = std::min((2 * pause) + milliseconds(5), kLongestPause)) {
     status_ = attempt_->stream->Finish();
     if (!resumable_ || !IsBreak(status_)) break;
+    const bool missed = absl::StrContains(status_.error_message(), wire::kElsewhereWords);
+    if (missed && misses++ < kQuickMisses) pause = {};
     std::unique_lock waiting(mutex_);
     if (closed_.wait_for(waiting, pause, [&] { return last_.load(); })) break;
     waiting.unlock();

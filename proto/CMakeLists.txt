@@ -59,9 +59,10 @@ target_include_directories(gpuwire_session_proto SYSTEM PUBLIC ${GPUWIRE_GENERAT
 target_link_libraries(gpuwire_session_proto PUBLIC protobuf::libprotobuf)
 
 add_library(gpuwire_grpc STATIC wire/channel.cc wire/grpc_bytes.cc wire/grpc_tuning.cc
-                                wire/credentials.cc wire/endpoint.cc)
-target_link_libraries(gpuwire_grpc PUBLIC gpuwire_wire gRPC::grpc++ absl::flags_reflection
-                                          absl::synchronization OpenSSL::Crypto ${CMAKE_DL_LIBS})
+                                wire/credentials.cc wire/endpoint.cc wire/servers.cc)
+target_link_libraries(
+  gpuwire_grpc PUBLIC gpuwire_session_proto gpuwire_wire gRPC::grpc++ absl::flags_reflection
+                      absl::synchronization OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
 gpuwire_unit_test(plugin_test SOURCES plugin/plugin_test.cc LIBRARIES gpuwire_plugin)
 gpuwire_unit_test(wire_test SOURCES wire/codec_test.cc wire/ring_test.cc wire/rows_test.cc

@@ -9,6 +9,15 @@ add_subdirectory(parity)
 add_subdirectory(support)
 add_subdirectory(transcripts)
 
+# The tests of what deploy/ holds. Without nginx, its test is reported as skipped.
+foreach(name grafana-dashboard.json nginx.conf)
+  configure_file(../deploy/${name} deploy/${name} COPYONLY)
+endforeach()
+find_program(GPUWIRE_NGINX nginx PATHS ${PROJECT_SOURCE_DIR}/.env/sbin NO_DEFAULT_PATH)
+if(GPUWIRE_NGINX)
+  file(CREATE_LINK ${GPUWIRE_NGINX} ${CMAKE_CURRENT_BINARY_DIR}/nginx SYMBOLIC)
+endif()
+
 add_subdirectory(../client-cpp/examples examples)
 set_target_properties(multiply PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 

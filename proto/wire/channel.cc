@@ -55,11 +55,15 @@ std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint) {
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   if (!endpoint.server_name.empty()) arguments.SetSslTargetNameOverride(endpoint.server_name);
 
+  if (!endpoint.tls && !endpoint.resolved.empty()) {
+    arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, endpoint.address);  // A proxy may route by it.
+  }
+
   const Endpoint now = Refreshed(endpoint);
   std::vector<std::unique_ptr<experimental::ClientInterceptorFactoryInterface>> interceptors;
   if (!now.token.empty()) interceptors.push_back(std::make_unique<Bearer>(now.token));
   return experimental::CreateCustomChannelWithInterceptors(
-      GrpcAddress(now.address, /*listens=*/false),
+      now.resolved.empty() ? GrpcAddress(now.address, /*listens=*/false) : now.resolved,
       now.tls ? grpc::SslCredentials({now.authorities.text, now.key.text, now.chain.text})
               : grpc::InsecureChannelCredentials(),
       arguments, std::move(interceptors));

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "proto/wire/address.h"
 #include "proto/wire/protocol.h"
+#include "proto/wire/servers.h"
 #include "proto/wire/setting.h"
 #include "proto/wire/text_file.h"
 
@@ -65,10 +66,8 @@ absl::Status ResolveTls(const EndpointOptions& options, Endpoint& endpoint) {
   endpoint.server_name = Setting(options.tls_server_name, "GPUWIRE_TLS_SERVER_NAME").value;
   const bool has_token = !endpoint.token.empty() || !endpoint.token_file.empty();
   endpoint.tls = tls.value == "on" || !endpoint.authorities.path.empty() || !chain.value.empty() ||
-                 !endpoint.server_name.empty() || (has_token && !IsLocal(endpoint.address));
-  if (endpoint.server_name.empty() && SocketPath(endpoint.address)) {
-    endpoint.server_name = "localhost";
-  }
+                 !endpoint.server_name.empty() ||
+                 (has_token && !std::ranges::all_of(SplitServers(endpoint.address), IsLocal));
   return absl::OkStatus();
 }
 
@@ -106,9 +105,8 @@ bool IsRefusal(int code) {
 
 absl::StatusOr<Endpoint> ResolveEndpoint(const EndpointOptions& options) {
   const Setting server(options.server, "GPUWIRE_SERVER", kDefaultAddress);
-  const std::optional<HostAndPort> address = SplitAddress(server.value);
-  if (!SocketPath(server.value) && (!address || address->port == 0)) {
-    return server.Refuse(StrCat("it must be ", kAddressForms));
+  if (SplitServers(server.value).empty()) {
+    return server.Refuse(StrCat("it must be ", kAddressForms, ", or several of those with commas"));
   }
   Endpoint endpoint = {
       .address = server.value, .token_file = options.token_file, .token = options.token};
@@ -134,7 +132,7 @@ Endpoint Refreshed(const Endpoint& endpoint) {
 absl::Status ExplainFailure(const Endpoint& endpoint, const absl::Status& status) {
   const std::string message(status.message());
   const std::string server = StrCat("the server at ", endpoint.address, " (GPUWIRE_SERVER)");
-  if (IsRefusal(status.raw_code())) {
+  if (IsRefusal(status.raw_code()) || absl::StrContains(message, kDrainingWords)) {
     return absl::FailedPreconditionError(StrCat(server, " refused: ", message));
   }
   if (const std::string_view advice = Advice(endpoint, message); !advice.empty()) {

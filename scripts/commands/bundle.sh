@@ -14,7 +14,7 @@ java_modules+=,jdk.crypto.ec,jdk.management,jdk.unsupported,jdk.zipfs
 add_tests() {
   local file files=("${programs[@]}" tests/libgpuwire_faults.so)
   mkdir -p "$tree/tests/conformance" "$tree/scripts"
-  cp -r "$BUILD"/tests/{java,exported.txt} "$tree/tests"
+  cp -r "$BUILD"/tests/{java,deploy,exported.txt} "$tree/tests"
   cp tests/conformance/{exceptions,gpu_statuses}.txt "$tree/tests/conformance"
   mkdir "$tree/examples"
   cp "$BUILD"/examples/*.{class,csv} "$tree/examples"

@@ -57,10 +57,8 @@ void ShowOnly(const Gpus& gpus, Environment& environment) {
 }
 
 // Empty if there is no place for one.
-std::string MakeScratch(const Options& options) {
-  const char* variable = std::getenv("TMPDIR");
-  for (const std::string& parent :
-       {std::string(variable == nullptr ? "" : variable), std::string("/tmp"), options.shm_dir}) {
+std::string MakeScratch(const std::vector<std::string>& parents) {
+  for (const std::string& parent : parents) {
     std::string path = parent + "/gpuwired-XXXXXX";
     if (!parent.empty() && mkdtemp(path.data()) != nullptr) return path;
   }
@@ -86,7 +84,17 @@ void WarnOfReachableSecrets(const Options& options, const std::vector<std::strin
 
 absl::StatusOr<std::unique_ptr<Launcher>> Launcher::Create(const Options& options) {
   std::unique_ptr<Launcher> launcher(new Launcher(options));
-  launcher->scratch_ = MakeScratch(options);
+  const char* temporary = std::getenv("TMPDIR");
+  std::vector<std::string> parents = {temporary == nullptr ? "" : temporary, "/tmp",
+                                      options.shm_dir};
+  if (!options.state_dir.empty()) {
+    absl::StatusOr<std::unique_ptr<StateDir>> state =
+        StateDir::Open(options.state_dir, options.jit_cache_size);
+    if (!state.ok()) return state.status();
+    launcher->state_ = *std::move(state);
+    parents = {launcher->state_->scratch()};
+  }
+  launcher->scratch_ = MakeScratch(parents);
   if (options.confinement != "off") {
     if (absl::Status status = launcher->PrepareConfinement(); !status.ok()) return status;
   }
@@ -133,6 +141,11 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> Launcher::Start(uint64_t session,
   return Spawn(StrCat("--session=", session), all ? Gpus() : gpus);
 }
 
+void Launcher::LendCache(const std::string& tenant, WorkerProcess& worker) const {
+  if (state_ == nullptr || worker.scratch().empty()) return;
+  worker.Keep(state_->Lend(tenant, worker.scratch()));
+}
+
 absl::StatusOr<std::vector<std::string>> Launcher::Ask(std::string role) const {
   const absl::StatusOr<std::unique_ptr<WorkerProcess>> worker = Spawn(std::move(role), {});
   const absl::StatusOr<std::string> words =
@@ -165,14 +178,24 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> Launcher::Spawn(std::string role,
   environment[kScratchVariable] = scratch;
   if (!scratch.empty()) environment["TMPDIR"] = scratch;
   // With one cache for all, a worker could plant kernels for the others.
-  if (!scratch.empty() && !confinement_.empty()) environment.emplace("CUDA_CACHE_PATH", scratch);
+  if (!scratch.empty() && (!confinement_.empty() || state_ != nullptr)) {
+    environment.emplace("CUDA_CACHE_PATH", StrCat(scratch, "/", StateDir::kCacheName));
+  }
+  // Sessions that run side by side have a cache each. CUDA takes no more than 4 GiB.
+  if (state_ != nullptr) {
+    environment.emplace("CUDA_CACHE_MAXSIZE",
+                        StrCat(std::min<uint64_t>(options_.jit_cache_size / 4, UINT32_MAX)));
+  }
 
   WorkerProcess::Launch launch = {
       .arguments = {InstalledPath("libexec/gpuwire-worker"), std::move(role),
                     "--shm_folder=" + shm_folder, "--backend=" + options_.backend,
-                    "--backend_overlay=" + options_.backend_overlay},
+                    "--backend_overlay=" + options_.backend_overlay,
+                    StrCat("--context_memory=", options_.context_memory)},
       .environment = {},
-      .folders = {shm_folder, scratch}};
+      .folders = {shm_folder, scratch},
+      .scratch = scratch};
+  if (options_.json_log) launch.arguments.emplace_back("--json_log");
   launch.arguments.insert(launch.arguments.end(), confinement_.begin(), confinement_.end());
   for (const auto& [variable, value] : environment) {
     launch.environment.push_back(StrCat(variable, "=", value));

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/gateway/options.h"
+#include "server/gateway/state_dir.h"
 #include "server/gateway/worker_process.h"
 
 namespace gpuwire::gateway {
@@ -33,6 +34,9 @@ class Launcher {
   // The worker sees `gpus` in this order, and creates its context on the first.
   absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(uint64_t session, const Gpus& gpus) const;
 
+  // With --state_dir, the worker has one of the tenant's caches of compiled kernels until it ends.
+  void LendCache(const std::string& tenant, WorkerProcess& worker) const;
+
  private:
   explicit Launcher(Options options) : options_(std::move(options)) {}
 
@@ -43,6 +47,7 @@ class Launcher {
 
   const Options options_;
   std::vector<std::string> devices_;
+  std::unique_ptr<StateDir> state_;       // Null without the flag.
   std::string scratch_;                   // Holds a folder for each worker. May be empty.
   std::vector<std::string> confinement_;  // A worker's flags.
 };

@@ -11,9 +11,13 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
+#include "absl/log/globals.h"
 #include "absl/log/initialize.h"
+#include "absl/log/log_sink.h"
+#include "absl/log/log_sink_registry.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "proto/wire/address.h"
 #include "proto/wire/protocol.h"
 #include "server/gateway/server.h"
 #include "server/log.h"
@@ -28,6 +32,9 @@ ABSL_FLAG(absl::Duration, idle_timeout, absl::Minutes(10),
           "A session of typed RPCs ends after this long without a call.");
 ABSL_FLAG(std::string, shm_dir, gpuwire::wire::kDefaultShmDir,
           "A memory-backed folder that clients on this host see too. If empty, all use gRPC.");
+ABSL_FLAG(std::string, state_dir, "",
+          "A folder for workers' scratch space and tenants' caches of compiled kernels.");
+ABSL_FLAG(std::string, jit_cache_size, "1GiB", "What --state_dir keeps of each tenant's caches.");
 ABSL_FLAG(uint16_t, warm_workers, 1,
           "How many workers wait for a session with a context ready: for each GPU, or in all with "
           "--default_gpus=all.");
@@ -52,6 +59,8 @@ ABSL_FLAG(absl::Duration, grace_period, absl::Seconds(30),
 ABSL_FLAG(absl::Duration, heartbeat, absl::Seconds(5), "The time between a stream's heartbeats.");
 ABSL_FLAG(absl::Duration, drain_time, absl::Seconds(30),
           "How long sessions may go on after SIGTERM.");
+ABSL_FLAG(std::string, metrics_listen, "", "HOST:PORT for Prometheus's /metrics. Off if empty.");
+ABSL_FLAG(std::string, log_format, "text", "text, or json for an object on each line.");
 ABSL_FLAG(std::string, backend_overlay, "",
           "A shared library whose functions replace the backend's, to inject faults in tests.");
 
@@ -60,6 +69,29 @@ namespace {
 
 absl::Status BadFlag(std::string_view flag, std::string_view problem) {
   return absl::InvalidArgumentError(absl::StrCat(flag, ": ", problem));
+}
+
+// Passes gRPC's errors on, so that they have the log's format.
+class GrpcLog : public absl::LogSink {
+  void Send(const absl::LogEntry& entry) override {
+    if (entry.log_severity() == absl::LogSeverity::kError) {
+      LogError(absl::StrCat("gRPC: ", entry.text_message()));
+    }
+  }
+};
+
+absl::Status ReadReporting(Options& options) {
+  const std::string format = absl::GetFlag(FLAGS_log_format);
+  if (format != "text" && format != "json") {
+    return BadFlag("--log_format", "\"" + format + "\" is neither text nor json");
+  }
+  options.json_log = format == "json";
+  options.metrics_listen = absl::GetFlag(FLAGS_metrics_listen);
+  const std::string& address = options.metrics_listen;
+  if (address.empty() || (wire::SplitAddress(address) && !absl::StrContains(address, ','))) {
+    return absl::OkStatus();
+  }
+  return BadFlag("--metrics_listen", "\"" + address + "\" is not HOST:PORT, as in 0.0.0.0:9447");
 }
 
 absl::Status ReadTimes(Options& options) {
@@ -94,6 +126,10 @@ absl::Status ReadLimits(Options& options) {
     if (*size > uint64_t{1} << 40) return BadFlag("--context_memory", "it is more than 1TiB");
     options.context_memory = *size;
   }
+  const absl::StatusOr<uint64_t> cache = ParseSize(absl::GetFlag(FLAGS_jit_cache_size));
+  if (!cache.ok()) return BadFlag("--jit_cache_size", cache.status().message());
+  if (*cache > uint64_t{1} << 40) return BadFlag("--jit_cache_size", "it is more than 1TiB");
+  options.jit_cache_size = *cache;
   const std::string gpus = absl::GetFlag(FLAGS_default_gpus);
   if (!gpus.empty() && gpus != "1" && gpus != "all") {
     return BadFlag("--default_gpus", "\"" + gpus + "\" is neither 1 nor all");
@@ -130,6 +166,7 @@ absl::Status Run(const std::vector<char*>& positional) {
   options.listen = absl::GetFlag(FLAGS_listen);
   options.port_file = absl::GetFlag(FLAGS_port_file);
   options.shm_dir = absl::GetFlag(FLAGS_shm_dir);
+  options.state_dir = absl::GetFlag(FLAGS_state_dir);
   options.tls_cert = absl::GetFlag(FLAGS_tls_cert);
   options.tls_key = absl::GetFlag(FLAGS_tls_key);
   options.tls_client_ca = absl::GetFlag(FLAGS_tls_client_ca);
@@ -144,6 +181,7 @@ absl::Status Run(const std::vector<char*>& positional) {
     return BadFlag("--shm_dir", "\"" + options.shm_dir + "\" is not a folder");
   }
   absl::Status status = ReadTimes(options);
+  status.Update(ReadReporting(options));
   status.Update(ReadLimits(options));
   status.Update(ReadConfinement(options));
   status.Update(CheckAccess(options));
@@ -163,7 +201,9 @@ int main(int argc, char** argv) {
   absl::SetFlagsUsageConfig(usage);
   const std::vector<char*> positional = absl::ParseCommandLine(argc, argv);
   absl::InitializeLog();  // gRPC's.
-  gpuwire::StartLog("");
+  gpuwire::StartLog(absl::GetFlag(FLAGS_log_format) == "json");
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+  absl::AddLogSink(new gpuwire::gateway::GrpcLog);
   // Otherwise each of gRPC's threads comes to keep a window's worth of freed buffers.
   mallopt(M_ARENA_MAX, 1);
   // Otherwise every chunk's buffer is mapped, faulted in and unmapped again.

@@ -20,6 +20,10 @@ struct Options {
   std::string listen;
   std::string port_file;
   std::string shm_dir;
+  std::string state_dir;
+  uint64_t jit_cache_size = 0;
+  std::string metrics_listen;
+  bool json_log = false;
 
   std::string tls_cert;
   std::string tls_key;

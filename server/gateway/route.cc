@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <cstring>
 #include <string_view>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "proto/wire/grpc_bytes.h"
 #include "proto/wire/poll.h"
+#include "proto/wire/spec.h"
 
 namespace gpuwire::gateway {
 namespace {
@@ -48,9 +51,20 @@ class CallRoute final : public Route {
     const bool awaited = !parts.empty() && parts.back().ends_with(kAwaited);
     const bool was_expecting = expectation_.holds();
     if (awaited || replies_owed_ == 0) Expect(awaited ? 1 : 0);
-    const bool written = worker().lanes().calls.Write(parts, give_up);
+    const bool written =
+        awaited ? WriteStamped(parts, give_up) : worker().lanes().calls.Write(parts, give_up);
     if (awaited && !was_expecting) worker().lanes().replies.Rouse();
     return written;
+  }
+
+  // Adds RunRequest.arrived_ns.
+  bool WriteStamped(Parts parts, Ring::GiveUp give_up) {
+    const int64_t now = std::chrono::steady_clock::now().time_since_epoch().count();
+    char field[1 + sizeof now] = {(6 << 3) | wire::kFixed64};
+    std::memcpy(&field[1], &now, sizeof now);
+    absl::InlinedVector<std::string_view, 5> all(parts.begin(), parts.end());
+    all.emplace_back(field, sizeof field);
+    return worker().lanes().calls.Write(all, give_up);
   }
 
   void Expect(int more_replies) {

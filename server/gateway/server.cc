@@ -30,6 +30,7 @@
 #include "proto/wire/descriptors.h"
 #include "proto/wire/grpc_tuning.h"
 #include "proto/wire/protocol.h"
+#include "server/gateway/metrics.h"
 #include "server/gateway/service.h"
 #include "server/gateway/tls.h"
 #include "server/log.h"
@@ -142,10 +143,14 @@ class StopSignals {
   sigset_t signals_;
 };
 
+// With the port that it has been given, if that is known.
+std::string BoundAddress(const std::string& listen, int port) {
+  return port == 0 ? listen : StrCat(listen.substr(0, listen.rfind(':')), ":", port);
+}
+
 void Announce(const Options& options, int port, const std::vector<std::string>& devices) {
   const std::string& listen = options.listen;
-  LogInfo(StrCat("gpuwired ", wire::kRelease, " listens on ",
-                 port == 0 ? listen : StrCat(listen.substr(0, listen.rfind(':')), ":", port),
+  LogInfo(StrCat("gpuwired ", wire::kRelease, " listens on ", BoundAddress(listen, port),
                  options.tls_cert.empty() ? "" : " over TLS", " with the ", options.backend,
                  " backend: ", absl::StrJoin(devices, ", ")));
   if (wire::IsLocal(listen)) return;
@@ -178,6 +183,7 @@ absl::Status Serve(const Options& options) {
   if (!watched.empty()) std::signal(SIGHUP, SIG_IGN);  // People send it to ask for a reload.
 
   Sessions sessions(options, **launcher);
+  sessions.ListensOn(options.listen);
   const auto tend = [&] {
     for (WatchedFiles& files : watched) files.Poll();
     sessions.Tend(tenants);
@@ -193,11 +199,15 @@ absl::Status Serve(const Options& options) {
                                              : "; is the port in use?",
                                          " Choose another with --listen"));
   }
-  Announce(options, port, devices);
+  sessions.ListensOn(BoundAddress(options.listen, port));
+  const absl::StatusOr<std::shared_ptr<void>> metrics =
+      options.metrics_listen.empty() ? std::shared_ptr<void>()
+                                     : ServeMetrics(options.metrics_listen, sessions, tenants);
+  if (metrics.ok()) Announce(options, port, devices);
 
   constexpr absl::Duration kPeriod = absl::Milliseconds(250);
   PortFile ready(options.port_file);
-  absl::Status status = ready.Write(port);
+  absl::Status status = metrics.ok() ? ready.Write(port) : metrics.status();
   int signal = 0;
   while (status.ok() && (signal = signals.Await(kPeriod)) == 0) tend();
 

@@ -61,6 +61,18 @@ absl::Status CheckAdmin(const grpc::ServerContext& context, const Tenant& tenant
                           : StrCat("tenant ", tenant.name, " is no admin"));
 }
 
+void DescribeWork(const Counters& counters, v1::SessionInfo& info) {
+  using enum MeterPage::Counter;
+  info.set_calls(SumOverLibraries(counters, kCalls));
+  info.set_waits(SumOverLibraries(counters, kWaits));
+  info.set_errors(SumOverLibraries(counters, kErrors) +
+                  SumOverLibraries(counters, kDeferredErrors));
+  info.set_bytes_to_device(counters[kUploadedBytes]);
+  info.set_bytes_to_host(counters[kDownloadedBytes]);
+  info.set_queue_seconds(counters[kQueueNanoseconds] / 1e9);
+  info.set_run_seconds(counters[kRunNanoseconds] / 1e9);
+}
+
 absl::Status Malformed() { return absl::InvalidArgumentError("the request is malformed"); }
 
 }  // namespace
@@ -105,8 +117,9 @@ void Service::AddStream(const char* method, MethodTable::Stream handler) {
 absl::StatusOr<Caller> Service::Identify(const Context& context) const {
   Credential credential = CredentialOf(context);
   absl::StatusOr<std::shared_ptr<const Tenant>> tenant = tenants_.Identify(credential);
-  if (!tenant.ok()) return tenant.status();
-  return Caller{std::move(credential), *std::move(tenant)};
+  if (tenant.ok()) return Caller{std::move(credential), *std::move(tenant)};
+  tenants_.CountStranger();
+  return tenant.status();
 }
 
 Sessions::Found Service::OpenStream(const Context& context, const v1::Hello& hello) {
@@ -168,6 +181,8 @@ Service::Response Service::GetServerInfo(const Request& request) const {
   response.set_sessions(std::ranges::count_if(sessions_.All(), [&](const auto& session) {
     return tenant.admin || session->owner.tenant->name == tenant.name;
   }));
+  response.set_load(sessions_.Load(tenant.gpus));
+  response.set_draining(sessions_.draining());
   return response.SerializeAsString();
 }
 
@@ -183,8 +198,9 @@ Service::Response Service::ListSessions(const Request& request) const {
     info.set_worker(session->worker->pid());
     info.set_age_seconds(absl::ToInt64Seconds(absl::Now() - session->opened));
     info.mutable_gpus()->Assign(session->gpus.begin(), session->gpus.end());
-    info.set_device_memory(session->worker->Held(Resource::kDeviceMemory));
-    info.set_pinned_memory(session->worker->Held(Resource::kPinnedMemory));
+    info.set_device_memory(session->Held(Resource::kDeviceMemory));
+    info.set_pinned_memory(session->Held(Resource::kPinnedMemory));
+    DescribeWork(session->meter->Read(), info);
   }
   return response.SerializeAsString();
 }

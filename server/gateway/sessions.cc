@@ -1,6 +1,10 @@
 #include "server/gateway/sessions.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -10,6 +14,8 @@
 #include "proto/wire/credentials.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/secret.h"
+#include "proto/wire/servers.h"
+#include "proto/wire/text_file.h"
 #include "server/log.h"
 
 namespace gpuwire::gateway {
@@ -21,8 +27,12 @@ using enum Resource;
 // Clients of the first release wait four seconds for their welcome.
 constexpr absl::Duration kContextPatience = absl::Seconds(3);
 
+constexpr size_t kMarkDigits = 16;
+constexpr size_t kSecretBytes = 16;
+
 absl::Status Draining() {
-  return absl::UnavailableError("the server is draining, and opens no new session");
+  return absl::UnavailableError(
+      StrCat("the server ", wire::kDrainingWords, ", and opens no new session"));
 }
 
 // What a session costs its tenant before it has done anything.
@@ -53,12 +63,33 @@ Assignment AssignmentFor(const Tenant& tenant, const Options& options) {
 
 }  // namespace
 
-Gpus Sessions::LeastLoaded(Gpus permitted, size_t count) const {
-  if (count == permitted.size()) return permitted;
+uint64_t Session::Held(Resource resource) const {
+  if (!owner.tenant->name.empty()) return worker->Held(resource);
+  return resource == kDeviceMemory ? meter->device_memory() : meter->pinned_memory();
+}
+
+void Usage::Add(const Counters& more) {
+  std::ranges::transform(counters, more, counters.begin(), std::plus());
+}
+
+std::map<uint32_t, int> Sessions::Loads() const {
   std::map<uint32_t, int> loads;
   for (const std::shared_ptr<Session>& session : All()) {
     for (const uint32_t gpu : session->gpus) loads[gpu] += session->worker->stopped() ? 0 : 1;
   }
+  return loads;
+}
+
+double Sessions::Load(const Gpus& gpus) const {
+  std::map<uint32_t, int> loads = Loads();
+  double sum = 0;
+  for (const uint32_t gpu : gpus) sum += loads[gpu];
+  return sum / static_cast<double>(gpus.size());
+}
+
+Gpus Sessions::LeastLoaded(Gpus permitted, size_t count) const {
+  if (count == permitted.size()) return permitted;
+  std::map<uint32_t, int> loads = Loads();
   std::ranges::stable_sort(permitted, {}, [&](uint32_t gpu) { return loads[gpu]; });
   permitted.resize(count);
   return permitted;
@@ -71,10 +102,13 @@ Sessions::Found Sessions::Start(Kind kind, const Caller& caller, const std::stri
   absl::StatusOr<std::unique_ptr<Account>> admitted =
       Admit(tenant, count * options_.context_memory);
   if (!admitted.ok()) return admitted.status();
-  const absl::StatusOr<std::string> secret = wire::NewSecret(16);
+  const absl::StatusOr<std::string> secret = wire::NewSecret(kSecretBytes);
   if (!secret.ok()) return secret.status();
+  absl::StatusOr<std::unique_ptr<Meter>> meter = Meter::Create(tenant.name);
+  if (!meter.ok()) return meter.status();
   auto session = std::make_shared<Session>();
-  session->token = absl::BytesToHexString(*secret);
+  session->meter = *std::move(meter);
+  session->token = Mark() + absl::BytesToHexString(*secret);
   session->owner = caller;
   session->client = client;
   session->opened = absl::Now();
@@ -85,21 +119,32 @@ Sessions::Found Sessions::Start(Kind kind, const Caller& caller, const std::stri
   if (!worker.ok()) return worker.status();
   session->number = worker->number;
   session->worker = std::move(worker->process);
-  session->worker->Assign(AssignmentFor(tenant, options_), tenant.exports->get(), tenant.budget,
-                          *std::move(admitted));
+  launcher_.LendCache(tenant.name, *session->worker);
+  session->worker->Assign(AssignmentFor(tenant, options_), tenant.exports->get(),
+                          session->meter->TakeFile().get(), tenant.budget, *std::move(admitted));
   if (kind == Kind::kTyped) session->typed = std::make_unique<TypedCalls>(*session->worker);
 
   const std::scoped_lock lock(mutex_);
   if (draining_) return Draining();
   sessions_[wire::HashToken(session->token)] = session;
-  LogInfo(StrCat("session ", session->number, ": opened for ", client,
-                 tenant.name.empty() ? "" : " of tenant ", tenant.name, " on GPU ",
-                 absl::StrJoin(session->gpus, ","), ", worker ", session->worker->pid()));
+  ++usages_[tenant.name].opened;
+  LogInfo(
+      StrCat("opened for ", client, tenant.name.empty() ? "" : " of tenant ", tenant.name,
+             " on GPU ", absl::StrJoin(session->gpus, ","), ", worker ", session->worker->pid()),
+      {session->number, tenant.name});
   return session;
 }
 
 Sessions::Found Sessions::Open(Kind kind, const Caller& caller, const std::string& client,
                                uint32_t gpus) {
+  Found session = Place(kind, caller, client, gpus);
+  const std::scoped_lock lock(mutex_);
+  if (!session.ok()) ++usages_[caller.tenant->name].refused;
+  return session;
+}
+
+Sessions::Found Sessions::Place(Kind kind, const Caller& caller, const std::string& client,
+                                uint32_t gpus) {
   Gpus permitted = caller.tenant->gpus;
   const size_t count = std::min<size_t>(
       {gpus == 0 ? options_.default_gpus : gpus, caller.tenant->gpu_count, permitted.size()});
@@ -116,15 +161,34 @@ Sessions::Found Sessions::Open(Kind kind, const Caller& caller, const std::strin
   }
 }
 
+void Sessions::ListensOn(const std::string& address) {
+  char host[256] = {};
+  gethostname(host, sizeof host - 1);
+  // Containers have host names of their own, and machines boots.
+  const std::string boot = wire::ReadTextFile("/proc/sys/kernel/random/boot_id").value_or("");
+  const std::string hash = wire::HashToken(StrCat(boot, " ", host, " ", address));
+  mark_ = std::strtoull(hash.substr(0, kMarkDigits).c_str(), nullptr, 16);
+}
+
+std::string Sessions::Mark() const { return StrCat(absl::Hex(mark_.load(), absl::kZeroPad16)); }
+
+absl::Status Sessions::Unknown(Kind kind, const std::string& token) const {
+  if (token.size() != kMarkDigits + (2 * kSecretBytes) || token.starts_with(Mark())) {
+    return absl::NotFoundError(StrCat("the `", wire::kTokenKey,
+                                      "` metadata names no open session; ",
+                                      "it is missing, or the session has ended"));
+  }
+  return {kind == Kind::kStream ? absl::StatusCode::kUnavailable : absl::StatusCode::kNotFound,
+          StrCat("the session ", wire::kElsewhereWords, ", and this address leads to several")};
+}
+
 Sessions::Found Sessions::Find(Kind kind, const Caller& caller, const std::string& token,
                                uint64_t queued_bytes) const {
   const std::string key = wire::HashToken(token);  // So the time of the search gives nothing away.
   std::unique_lock lock(mutex_);
   const auto found = sessions_.find(key);
   if (found == sessions_.end() || found->second->owner.tenant->name != caller.tenant->name) {
-    return absl::NotFoundError(StrCat("the `", wire::kTokenKey,
-                                      "` metadata names no open session; ",
-                                      "it is missing, or the session has ended"));
+    return Unknown(kind, token);
   }
   const std::shared_ptr<Session> session = found->second;
   lock.unlock();
@@ -147,12 +211,16 @@ absl::Status Sessions::Close(Session& session, const absl::Status& reason) {
   absl::Status end = session.worker->Wait();
   std::unique_lock lock(mutex_);
   const auto node = sessions_.extract(wire::HashToken(session.token));
-  lock.unlock();
   if (node.empty()) return end;
+  const LogSubject subject = {session.number, session.owner.tenant->name};
+  Usage& usage = usages_[subject.tenant];
+  usage.Add(session.meter->Read());
+  if (!end.ok()) ++usage.lost;
+  lock.unlock();
   if (end.ok()) {
-    LogInfo(StrCat("session ", session.number, ": closed"));
+    LogInfo("closed", subject);
   } else {
-    LogWarning(StrCat("session ", session.number, ": ended: ", end.message()));
+    LogWarning(StrCat("ended: ", end.message()), subject);
   }
   return end;
 }
@@ -188,6 +256,20 @@ std::vector<std::shared_ptr<Session>> Sessions::All() const {
   }
   std::ranges::sort(all, {}, &Session::opened);
   return all;
+}
+
+std::map<std::string, Usage> Sessions::Usages() const {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, Usage> usages = usages_;
+  for (const auto& [key, session] : sessions_) {
+    Usage& usage = usages[session->owner.tenant->name];
+    usage.Add(session->meter->Read());
+    if (session->worker->stopped()) continue;
+    ++usage.open;
+    usage.device_memory += session->Held(kDeviceMemory);
+    usage.pinned_memory += session->Held(kPinnedMemory);
+  }
+  return usages;
 }
 
 }  // namespace gpuwire::gateway

@@ -56,6 +56,11 @@ void Tenants::Install(std::vector<TenantSettings> all) {
   current_ = std::make_shared<List>(std::move(list));
 }
 
+Tenants::List Tenants::All() const {
+  const std::scoped_lock lock(mutex_);
+  return *current_;
+}
+
 absl::StatusOr<std::shared_ptr<const Tenant>> Tenants::Identify(
     const Credential& credential) const {
   std::unique_lock lock(mutex_);

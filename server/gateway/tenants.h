@@ -3,6 +3,7 @@
 #ifndef GPUWIRE_SERVER_GATEWAY_TENANTS_H_
 #define GPUWIRE_SERVER_GATEWAY_TENANTS_H_
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -32,6 +33,8 @@ struct Tenant : TenantSettings {
 // Until it has a file, everyone is one tenant without a name. Thread-safe.
 class Tenants {
  public:
+  using List = std::vector<std::shared_ptr<const Tenant>>;
+
   explicit Tenants(const ServerFacts& server);
 
   // Takes a file's text. If it fails, nothing has changed.
@@ -40,12 +43,17 @@ class Tenants {
   // A token decides if there is one. A failure is UNAUTHENTICATED, and says what the client lacks.
   absl::StatusOr<std::shared_ptr<const Tenant>> Identify(const Credential& credential) const;
 
- private:
-  using List = std::vector<std::shared_ptr<const Tenant>>;
+  List All() const;
 
+  // For an RPC that Identify has refused.
+  void CountStranger() const { ++strangers_; }
+  uint64_t strangers() const { return strangers_; }
+
+ private:
   void Install(std::vector<TenantSettings> all);
 
   const ServerFacts server_;
+  mutable std::atomic<uint64_t> strangers_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<const List> current_;
   std::map<std::string, Tenant> known_;  // Every name that there has been.

@@ -36,6 +36,8 @@ class WarmWorkers {
   // Ends those with a context on this GPU, and starts none there for a while. False if none has.
   bool MakeRoomOn(uint32_t gpu);
 
+  uint64_t started() const { return last_number_; }
+
  private:
   struct Pool {
     std::deque<Worker> workers;  // The oldest first.

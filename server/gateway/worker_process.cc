@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -24,6 +25,8 @@ namespace {
 
 using absl::StrCat;
 using wire::OwnedFile;
+
+std::atomic<uint64_t> death_count = 0;
 
 std::vector<char*> Pointers(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
@@ -145,12 +148,14 @@ WorkerProcess::WorkerProcess(pid_t pid, OwnedFile lifeline, OwnedFile ledger,
       launch_(std::move(launch)),
       watcher_(&WorkerProcess::Watch, this) {}
 
+uint64_t WorkerProcess::deaths() { return death_count; }
+
 WorkerProcess::~WorkerProcess() {
   Stop(absl::OkStatus());
   watcher_.join();
 }
 
-void WorkerProcess::Assign(const Assignment& assignment, int exports_file,
+void WorkerProcess::Assign(const Assignment& assignment, int exports_file, int meter_file,
                            std::shared_ptr<Budget> budget, std::unique_ptr<Account> admitted) {
   {
     const std::scoped_lock lock(mutex_);
@@ -159,10 +164,16 @@ void WorkerProcess::Assign(const Assignment& assignment, int exports_file,
     own_ = std::make_unique<Account>(std::move(budget));
   }
   // If it has just ended, its own reason is the better one.
-  if (!SendPacket(ledger_.get(), assignment, exports_file) && errno != EPIPE &&
-      errno != ECONNRESET) {
+  const bool sent = SendPacket(ledger_.get(), assignment, exports_file) &&
+                    SendPacket(ledger_.get(), char{}, meter_file);
+  if (!sent && errno != EPIPE && errno != ECONNRESET) {
     Stop(absl::UnavailableError(StrCat("cannot hand the worker its session: ", strerror(errno))));
   }
+}
+
+void WorkerProcess::Keep(std::shared_ptr<void> loan) {
+  const std::scoped_lock lock(mutex_);
+  if (!reason_) loan_ = std::move(loan);
 }
 
 uint64_t WorkerProcess::Held(Resource resource) {
@@ -257,8 +268,13 @@ void WorkerProcess::Watch() {
   const int wait_status = KillAndReap(pid_);
   while (!compilers_.empty()) EndCompiler(*compilers_.begin());
   if (WIFEXITED(wait_status)) exit_code_ = static_cast<WorkerExit>(WEXITSTATUS(wait_status));
+  if (!stopped() && exit_code_ != WorkerExit::kProbed && last_words_.empty() &&
+      exit_code_ != WorkerExit::kNoRoom) {
+    ++death_count;
+  }
   Stop(ExplainExit(wait_status, last_words_));
   lanes_->Close();
+  loan_ = nullptr;  // Since the Stop, no other thread touches it.
   std::error_code ignored;
   for (const std::string& folder : launch_.folders) std::filesystem::remove_all(folder, ignored);
   {

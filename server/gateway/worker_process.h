@@ -31,6 +31,7 @@ class WorkerProcess {
     std::vector<std::string> arguments;
     std::vector<std::string> environment;
     std::vector<std::string> folders;  // Removed once it has gone.
+    std::string scratch = {};          // One of those.
   };
 
   static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(Launch launch);
@@ -40,13 +41,20 @@ class WorkerProcess {
   // Stops it, and waits until it has gone.
   ~WorkerProcess();
 
+  // How many of this process's workers have ended unasked, and without saying why.
+  static uint64_t deaths();
+
   pid_t pid() const { return pid_; }
   wire::Lanes& lanes() { return *lanes_; }
 
   // Gives it to a session, once. What it asks for comes out of `budget`. All that, and `admitted`,
   // is given back by the time that it has gone.
-  void Assign(const Assignment& assignment, int exports_file, std::shared_ptr<Budget> budget,
-              std::unique_ptr<Account> admitted);
+  void Assign(const Assignment& assignment, int exports_file, int meter_file,
+              std::shared_ptr<Budget> budget, std::unique_ptr<Account> admitted);
+  // Its scratch folder, which may be empty.
+  const std::string& scratch() const { return launch_.scratch; }
+  // `loan` ends once the process has gone, and before its folders do.
+  void Keep(std::shared_ptr<void> loan);
   uint64_t Held(Resource resource);
 
   // Waits for its context. False if it has stopped; true if it is only slow.
@@ -81,10 +89,11 @@ class WorkerProcess {
   const std::unique_ptr<wire::Lanes> lanes_;
   const Launch launch_;
   std::set<uint64_t> compilers_;  // Only the watcher uses it.
-  std::mutex mutex_;              // Guards these three.
+  std::mutex mutex_;              // Guards these four.
   std::optional<absl::Status> reason_;
   std::unique_ptr<Account> admitted_;
   std::unique_ptr<Account> own_;
+  std::shared_ptr<void> loan_;
   absl::Notification ready_or_gone_;
   std::string last_words_;  // These two are set before gone_.
   std::optional<WorkerExit> exit_code_;

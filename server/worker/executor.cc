@@ -12,6 +12,7 @@
 #include "server/worker/contexts.h"
 #include "server/worker/library_log.h"
 #include "server/worker/lifeline.h"
+#include "server/worker/meter.h"
 #include "server/worker/pools.h"
 
 namespace gpuwire::worker {
@@ -69,6 +70,7 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   const wire::OperationSpec& operation = OperationOf(call);
   const bool waits = call.delivery() == v1::DELIVERY_WAITING;
   const bool reads_back = waits && call.mirror() == 0 && ReadsBack(operation, call.request());
+  const uint64_t start = waits ? meter::Now() : 0;
   Ending ending = {.device = call.device()};
   if (std::optional<DeferredFailures::Report> report =
           waits ? failures_.Take(call.thread(), call.failures_seen(), operation, reads_back)
@@ -88,6 +90,10 @@ void Executor::Execute(uint64_t sequence, const v1::Call& call) {
   }
   if (Upsets(operation)) ready_calls_.EndUpset();
   if (call.chunked()) session_.transfers.Close(sequence);
+  if (waits) meter::CountRunTime(meter::Now() - start);
+  if (!ending.outcome.ok() && !ending.failures_seen) {
+    meter::CountFailure(operation.id, ending.outcome.status, /*deferred=*/!waits);
+  }
   if (waits || call.chunked() || !ending.outcome.ok()) Respond(sequence, call, ending);
 }
 

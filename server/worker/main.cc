@@ -23,6 +23,7 @@
 ABSL_FLAG(std::string, backend, "", "cuda or cpu.");
 ABSL_FLAG(std::string, backend_overlay, "", "As for gpuwired.");
 ABSL_FLAG(uint64_t, session, 0, "The session's number, for the log.");
+ABSL_FLAG(bool, json_log, false, "As gpuwired's --log_format=json.");
 ABSL_FLAG(std::string, shm_folder, "", "The folder to create for a client on the same host.");
 ABSL_FLAG(bool, confine, false, "Give up all that the work does not need.");
 ABSL_FLAG(std::string, readable, "", "What it may then read, a path to a line.");
@@ -74,7 +75,7 @@ void ConfineOrExit(const std::string& scratch) {
 }
 
 [[noreturn]] void Run() {
-  StartLog("session " + std::to_string(absl::GetFlag(FLAGS_session)) + ": ");
+  StartLog(absl::GetFlag(FLAGS_json_log), absl::GetFlag(FLAGS_session));
   std::signal(SIGXFSZ, SIG_IGN);  // Shared memory past a limit on files is then merely refused.
   // Not TMPDIR, which is the same: a worker that is started by hand must not remove the user's.
   const char* variable = std::getenv(kScratchVariable);

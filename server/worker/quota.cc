@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/spec.h"
+#include "server/worker/meter.h"
 
 namespace gpuwire::worker::quota {
 namespace {
@@ -54,7 +55,11 @@ int Exchange(const LedgerEntry& entry, Balance& balance) {
 
 Balance Ask(LedgerEntry::Verb verb, Resource resource, uint64_t amount) {
   Balance balance = {.granted = 1, .unused = kNoLimit, .limit = kNoLimit};
-  if (assignment.metered[resource]) Exchange({verb, resource, amount}, balance);
+  if (assignment.metered[resource]) {
+    Exchange({verb, resource, amount}, balance);
+  } else {
+    meter::CountEntry({verb, resource, amount});
+  }
   return balance;
 }
 
@@ -74,7 +79,11 @@ uint64_t BytesOfHandle(int kind) {
 
 int AwaitSession() {
   Send({kReady, {}, 0});
-  return Receive(&assignment, sizeof assignment);
+  const int exports_file = Receive(&assignment, sizeof assignment);
+  char nothing = 0;
+  meter::Attach(
+      Receive(&nothing, sizeof nothing));  // The next packet has the file of its counters.
+  return exports_file;
 }
 
 uint64_t SessionLimit(Resource resource) { return assignment.session_limits[resource]; }

@@ -9,6 +9,7 @@
 #include "proto/wire/protocol.h"
 #include "proto/wire/rows.h"
 #include "server/worker/capture.h"
+#include "server/worker/meter.h"
 #include "server/worker/region.h"
 
 namespace gpuwire::worker {
@@ -195,11 +196,16 @@ Outcome RunCopy(Invocation& invocation) {
             "a capture can take a copy of host memory only if that is pinned"};
   }
   const RelaxedCapture relaxed(backend);
-  if (envelope.mirror != 0) return Copy(invocation, device, box).RunThroughMirror(*host_rows);
+  const bool mirrored = envelope.mirror != 0;
   // Without gaps on the device, each chunk is a single call.
-  if (device.array == nullptr && device.pitch == box.width && device.rows == box.height)
+  if (!mirrored && device.array == nullptr && device.pitch == box.width &&
+      device.rows == box.height)
     box = {host_rows->packed_size()};
-  return Copy(invocation, device, box).Run();
+  Copy copy(invocation, device, box);
+  Outcome outcome = mirrored ? copy.RunThroughMirror(*host_rows) : copy.Run();
+  const bool upload = invocation.operation().fields[bulk.field].role == wire::Role::kUpload;
+  if (outcome.ok()) meter::CountBytes(upload, host_rows->packed_size());
+  return outcome;
 }
 
 }  // namespace gpuwire::worker

@@ -54,6 +54,7 @@ uint64_t Scheduler::Lead(v1::Call& call) {
     ProtocolError("a call has no delivery, or is streamed without chunks");
   }
   Begin(call);
+  if (call.delivery() == v1::DELIVERY_WAITING) meter::CountQueueTime(TimeInQueue());
   ++running_calls_;
   if (call.chunked()) transfers_.Open(sequence_);
   responder_.Acknowledge(sequence_, call.request().size());
@@ -64,6 +65,7 @@ uint64_t Scheduler::Lead(v1::Call& call) {
 v1::Call& Scheduler::NextCall() {
   while (next_in_batch_ == batch_.calls_size()) {
     batch_.Clear();
+    arrivals_.clear();
     next_in_batch_ = 0;
     size_t bytes = 0;
     do {
@@ -77,6 +79,7 @@ v1::Call& Scheduler::NextCall() {
 size_t Scheduler::AppendToBatch() {
   const int before = batch_.calls_size();
   batch_.set_first_sequence(0);
+  batch_.set_arrived_ns(0);
   if ((message_.empty() && !calls_.Read(message_)) || !batch_.MergeFromString(message_)) {
     ProtocolError("a RunRequest is malformed");
   }
@@ -89,9 +92,19 @@ size_t Scheduler::AppendToBatch() {
   }
   batch_.mutable_calls()->DeleteSubrange(before,
                                          static_cast<int>(std::min<uint64_t>(due - first, added)));
+  if (batch_.arrived_ns() != 0) {
+    arrivals_.emplace_back(sequence_ + batch_.calls_size(), batch_.arrived_ns());
+  }
   const size_t size = message_.size();
   message_.clear();
   return size + 1;
+}
+
+uint64_t Scheduler::TimeInQueue() {
+  while (!arrivals_.empty() && arrivals_.front().first < sequence_) arrivals_.pop_front();
+  const uint64_t arrived = arrivals_.empty() ? 0 : arrivals_.front().second;
+  const uint64_t now = meter::Now();
+  return arrived < started_ || arrived > now ? 0 : now - arrived;  // It may be another clock's.
 }
 
 void Scheduler::RunPipelined(const v1::Call& call) {
@@ -113,6 +126,7 @@ bool Scheduler::Bequeath(uint64_t streamed_call) {
 
 void Scheduler::Begin(const v1::Call& call) {
   executor_.Announce(call);
+  meter::CountCall(call.operation(), call.delivery() == v1::DELIVERY_WAITING);
   if (!Executor::RunsAlone(call)) return;
   std::unique_lock lock(mutex_);
   call_ended_.wait(lock, [&] { return running_calls_ == 0; });

@@ -12,13 +12,16 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <mutex>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/ring.h"
 #include "server/worker/executor.h"
+#include "server/worker/meter.h"
 #include "server/worker/responder.h"
 #include "server/worker/transfers.h"
 
@@ -46,6 +49,8 @@ class Scheduler {
   v1::Call& NextCall();
   // Reads one message, without the calls that have come before. Gives a measure of its size.
   size_t AppendToBatch();
+  // How long the last call taken has been here. Zero if nobody has said.
+  uint64_t TimeInQueue();
   void RunPipelined(const v1::Call& call);
   // Later calls must wait for a streamed call that has returned. If it is still running, its own
   // thread leads on when it ends.
@@ -65,6 +70,9 @@ class Scheduler {
   v1::RunRequest batch_;
   int next_in_batch_ = 0;
   uint64_t sequence_ = 0;  // Of the last call taken.
+  // For each stamped request of the batch: the number of its last call, and its `arrived_ns`.
+  std::deque<std::pair<uint64_t, uint64_t>> arrivals_;
+  const uint64_t started_ = meter::Now();
 
   // These change under the mutex, but for a rise of the first.
   std::atomic<int> running_calls_ = 0;  // Without the pipelined ones.

@@ -11,6 +11,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -58,6 +59,17 @@ bool Enters(const std::string& numbers) {
          read(kLedgerDescriptor, &balance, sizeof balance) > 0 && balance.granted != 0;
 }
 
+// Overwrites what the gateway reads for its metrics.
+bool FillsCounters(int byte) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find("gpuwire-meter") == std::string::npos) continue;
+    std::memset(reinterpret_cast<void*>(std::stoull(line, nullptr, 16)), byte, getpagesize());
+    return true;
+  }
+  return false;
+}
+
 // What it opens stays open: the worker is a test's.
 bool Succeeds(const std::string& verb, const std::string& target) {
   const char* text = target.c_str();
@@ -73,6 +85,7 @@ bool Succeeds(const std::string& verb, const std::string& target) {
   if (verb == "signal") return kill(number, 0) == 0;
   if (verb == "fork") return Forks();
   if (verb == "ledger") return Enters(target);
+  if (verb == "counters") return FillsCounters(number);
   if (verb == "port") {
     return Connects(AF_INET, sockaddr_in{AF_INET, htons(number), {htonl(INADDR_LOOPBACK)}, {}});
   }

@@ -73,7 +73,7 @@ TEST_F(TenantRpcTest, AnothersSessionIsUnknownEvenToAnAdminWithItsToken) {
   Rpc run(server_.address(), SessionMethod("Run"), "", site_.Token("red"));
   run.Write(Hello());
   const std::string token = Parse<v1::RunResponse>(run.Read().value_or("")).welcome().token();
-  ASSERT_EQ(token.size(), 32);
+  ASSERT_EQ(token.size(), 48);
   EXPECT_EQ(AskAs("blue", SessionMethod("Transfer"), "", token).code, grpc::NOT_FOUND);
   const Answer resumed = AskAs("blue", SessionMethod("Run"), Hello(token));
   EXPECT_EQ(resumed.code, grpc::NOT_FOUND);

@@ -70,6 +70,12 @@ final class Attempt<RequestT, ResponseT> {
     }
   }
 
+  /** The one request of a unary method. */
+  void sendOnly(RequestT request) {
+    call.sendMessage(request);
+    call.halfClose();
+  }
+
   /** The stream ends as a broken one does. */
   void cancel() {
     cancelled = true;

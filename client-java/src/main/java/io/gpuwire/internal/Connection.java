@@ -247,8 +247,10 @@ final class Connection {
     long freedSize = allocations.remove(freed);
     HostRegion freedRegion = freed == 0 ? null : regions.remove(freed);
     Reply reply = null;
+    long begun = WaitReport.begin();
     try {
       reply = exchange(call, request);
+      WaitReport.end(invocation.function, byShape, begun);
     } finally {
       if (reply == null || reply.getStatus().getCode() != 0 || reply.getAllocatedBytes() != 0) {
         allocations.add(freed, freedSize);

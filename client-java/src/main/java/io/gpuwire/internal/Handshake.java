@@ -5,9 +5,6 @@ import io.gpuwire.proto.v1.Hello;
 import io.gpuwire.proto.v1.Welcome;
 import io.grpc.Status;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
-import java.net.UnixDomainSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -27,12 +24,10 @@ final class Handshake {
 
   private Handshake() {}
 
-  static CallStream open(Settings settings) throws Unreachable {
+  static CallStream open(Settings settings, Channels channels) throws Unreachable {
     long start = System.nanoTime();
     long deadline = start + CONNECT_TIMEOUT.toNanos();
-    CallStream stream =
-        new CallStream(
-            settings.server(), new Channels(resolve(settings, deadline), settings.credentials()));
+    CallStream stream = new CallStream(settings.server(), channels);
     try {
       Hello.Builder hello =
           Hello.newBuilder()
@@ -95,21 +90,6 @@ final class Handshake {
         // Another slice.
       }
     }
-  }
-
-  private static SocketAddress resolve(Settings settings, long deadline) throws Unreachable {
-    if (settings.port() == 0) {
-      return UnixDomainSocketAddress.of(settings.host());
-    }
-    // A name lookup has no timeout of its own.
-    CompletableFuture<InetSocketAddress> lookup =
-        Waiting.aside(
-            "gpuwire-lookup", () -> new InetSocketAddress(settings.host(), settings.port()));
-    InetSocketAddress address = await(settings, lookup, deadline);
-    if (address.isUnresolved()) {
-      throw Refusals.noAnswer(settings, "unknown host");
-    }
-    return address;
   }
 
   private static <T> T await(Settings settings, CompletableFuture<T> future, long deadline)

@@ -58,6 +58,11 @@ final class Link<RequestT, ResponseT> {
   private static final int SILENT_HEARTBEATS = 4;
   private static final long LONGEST_PAUSE_MILLIS = 500;
 
+  /** Behind a virtual address a stream may reach the wrong server, and then tries again at once. */
+  private static final String ELSEWHERE = "is on another server";
+
+  private static final int QUICK_MISSES = 64;
+
   /** Completes once {@link #send} no longer buffers, or exceptionally if the link ends first. */
   final CompletableFuture<Void> ready = new CompletableFuture<>();
 
@@ -92,6 +97,7 @@ final class Link<RequestT, ResponseT> {
   private long untoldCost;
   private long brokeAt;
   private long pauseMillis;
+  private int misses;
 
   Link(
       Channels channels,
@@ -311,6 +317,7 @@ final class Link<RequestT, ResponseT> {
       locked(() -> resuming = true);
       brokeAt = System.nanoTime();
       pauseMillis = 0;
+      misses = 0;
     }
     if (recoverable && millisSince(brokeAt) < limits.getGraceMs()) {
       Runnable again =
@@ -318,6 +325,9 @@ final class Link<RequestT, ResponseT> {
             attempts++;
             connect();
           };
+      if (describe(status).contains(ELSEWHERE) && misses++ < QUICK_MISSES) {
+        pauseMillis = 0;
+      }
       thread.loop.schedule(() -> locked(again), pauseMillis, TimeUnit.MILLISECONDS);
       pauseMillis = Math.min(2 * pauseMillis + 5, LONGEST_PAUSE_MILLIS);
       return;

@@ -22,7 +22,7 @@ final class Refusals {
 
   static Unreachable explain(Settings settings, Status status) {
     String cause = Link.describe(status);
-    if (CODES.contains(status.getCode()) || cause.contains("is draining")) {
+    if (CODES.contains(status.getCode()) || cause.contains(Servers.DRAINING)) {
       return Unreachable.noServer("the server at " + settings.server() + " refused: " + cause);
     }
     String advice = adviceOnTls(settings.credentials(), status);

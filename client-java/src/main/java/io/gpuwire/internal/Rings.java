@@ -2,6 +2,7 @@ package io.gpuwire.internal;
 
 import io.gpuwire.internal.SessionFile.Lane;
 import io.gpuwire.proto.v1.Call;
+import io.gpuwire.proto.v1.Delivery;
 import io.gpuwire.proto.v1.RunResponse;
 import io.gpuwire.proto.v1.TransferRequest;
 import java.io.IOException;
@@ -61,7 +62,8 @@ final class Rings implements CallRoute, ChunkRoute {
 
   @Override
   public void send(Call.Builder call, Ticket ticket) {
-    write(calls, SingleCall.encode(ticket.sequence, call, stream.lastResponse()), null);
+    long now = call.getDelivery() == Delivery.DELIVERY_WAITING ? System.nanoTime() : 0;
+    write(calls, SingleCall.encode(ticket.sequence, call, stream.lastResponse(), now), null);
   }
 
   @Override

@@ -176,7 +176,7 @@ public final class SessionCore {
     }
     try {
       Settings settings = Settings.of(options);
-      CallStream stream = Handshake.open(settings);
+      CallStream stream = Servers.open(settings);
       failure = null;
       draining.follow(stream.draining);
       lost.follow(stream.lost);

@@ -1,21 +1,22 @@
 package io.gpuwire.internal;
 
 import io.gpuwire.Options;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * A session's options, completed from system properties and the environment, and checked.
  *
- * @param host with a port of zero, the path of a Unix socket
+ * @param server what messages call the server
  * @param gpus as in Hello
  */
 record Settings(
     String server,
-    String host,
-    int port,
+    List<Address> addresses,
     String transport,
     String shmDir,
     boolean everyCallWaits,
@@ -26,17 +27,33 @@ record Settings(
   private static final Pattern SOCKET = Pattern.compile("unix:(?://(?=/))?(?!//)([^\\x00]{1,107})");
   private static final Pattern LOOPBACK = Pattern.compile("localhost|\\[::1]|127(\\.\\d+){3}");
 
+  /** An entry of the list of servers. With a port of zero, the host is a Unix socket's path. */
+  record Address(String text, String host, int port) {
+    /** Null if it is none. */
+    static Address parse(String text) {
+      Matcher socket = SOCKET.matcher(text);
+      if (socket.matches()) {
+        return new Address(text, socket.group(1), 0);
+      }
+      Matcher address = ADDRESS.matcher(text);
+      int port = address.matches() ? Integer.parseInt(address.group(2)) : 0;
+      return port < 1 || port > 65535 ? null : new Address(text, address.group(1), port);
+    }
+
+    boolean isLocal() {
+      return port == 0 || LOOPBACK.matcher(host).matches();
+    }
+  }
+
   /** Throws for a bad value, and names its setting. */
   static Settings of(Options options) throws Unreachable {
+    Typos.warnOnce();
     String server = value("server", options.server(), "127.0.0.1:7447");
-    Matcher address = ADDRESS.matcher(server);
-    int port = address.matches() ? Integer.parseInt(address.group(2)) : 0;
-    Matcher socket = SOCKET.matcher(server);
-    if (!socket.matches() && (port < 1 || port > 65535)) {
-      throw bad(
-          "server", server, "it must be HOST:PORT, or unix:PATH with a PATH of at most 107 bytes");
+    List<Address> addresses = addresses(server);
+    String report = value("report", null, "off");
+    if (!List.of("off", "waits").contains(report)) {
+      throw bad("report", report, "it must be off or waits");
     }
-    String host = (port == 0 ? socket : address).group(1);
     String transport = value("transport", options.transport(), "auto");
     if (!List.of("auto", "grpc", "shm").contains(transport)) {
       throw bad("transport", transport, "it must be auto, grpc or shm");
@@ -47,9 +64,30 @@ record Settings(
     }
     String shmDir = value("shm_dir", options.shmDir(), "/dev/shm");
     Credentials credentials =
-        new Credentials(options, port == 0 || LOOPBACK.matcher(host).matches());
+        new Credentials(options, addresses.stream().allMatch(Address::isLocal));
     return new Settings(
-        server, host, port, transport, shmDir, calls.equals("wait"), gpus(options), credentials);
+        server, addresses, transport, shmDir, calls.equals("wait"), gpus(options), credentials);
+  }
+
+  /** The same, for messages about one of its servers. */
+  Settings at(String name) {
+    return new Settings(name, addresses, transport, shmDir, everyCallWaits, gpus, credentials);
+  }
+
+  private static List<Address> addresses(String server) throws Unreachable {
+    List<Address> list =
+        Arrays.stream(server.split(",", -1)).map(String::strip).map(Address::parse).toList();
+    if (list.stream().allMatch(Objects::nonNull)) {
+      return list;
+    }
+    if (SOCKET.matcher(server).matches()) {
+      return List.of(Address.parse(server)); // Its path has a comma.
+    }
+    throw bad(
+        "server",
+        server,
+        "it must be HOST:PORT, or unix:PATH with a PATH of at most 107 bytes, or several of those"
+            + " with commas");
   }
 
   private static int gpus(Options options) throws Unreachable {
@@ -65,7 +103,7 @@ record Settings(
     return variable(name) + " (or -Dgpuwire." + name + ")";
   }
 
-  private static String variable(String name) {
+  static String variable(String name) {
     return "GPUWIRE_" + name.toUpperCase(Locale.ROOT);
   }
 

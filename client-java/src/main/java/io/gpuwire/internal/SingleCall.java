@@ -1,6 +1,7 @@
 package io.gpuwire.internal;
 
 import static com.google.protobuf.CodedOutputStream.computeBytesSize;
+import static com.google.protobuf.CodedOutputStream.computeFixed64Size;
 import static com.google.protobuf.CodedOutputStream.computeUInt64Size;
 
 import com.google.protobuf.CodedOutputStream;
@@ -16,10 +17,11 @@ import java.io.IOException;
  */
 final class SingleCall {
   private static final int REQUEST = Call.REQUEST_FIELD_NUMBER;
+  private static final int ARRIVED = RunRequest.ARRIVED_NS_FIELD_NUMBER;
 
   private SingleCall() {}
 
-  static byte[] encode(long sequence, CallOrBuilder call, long acknowledged) {
+  static byte[] encode(long sequence, CallOrBuilder call, long acknowledged, long arrivedNanos) {
     long[] numbers = numbersByField(call);
     int callSize = computeBytesSize(REQUEST, call.getRequest());
     for (int field = 1; field < numbers.length; field++) {
@@ -29,12 +31,16 @@ final class SingleCall {
         computeUInt64Size(RunRequest.FIRST_SEQUENCE_FIELD_NUMBER, sequence)
             + computeUInt64Size(RunRequest.ACKNOWLEDGED_FIELD_NUMBER, acknowledged)
             + computeUInt64Size(RunRequest.CALLS_FIELD_NUMBER, callSize)
+            + (arrivedNanos == 0 ? 0 : computeFixed64Size(ARRIVED, arrivedNanos))
             + callSize;
     byte[] bytes = new byte[size];
     CodedOutputStream out = CodedOutputStream.newInstance(bytes);
     try {
       out.writeUInt64(RunRequest.FIRST_SEQUENCE_FIELD_NUMBER, sequence);
       out.writeUInt64(RunRequest.ACKNOWLEDGED_FIELD_NUMBER, acknowledged);
+      if (arrivedNanos != 0) {
+        out.writeFixed64(ARRIVED, arrivedNanos);
+      }
       out.writeTag(RunRequest.CALLS_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
       out.writeUInt32NoTag(callSize);
       out.writeBytes(REQUEST, call.getRequest());
@@ -66,7 +72,8 @@ final class SingleCall {
       call.getMirror(),
       call.getStop(),
       call.getDifferences(),
-      Integer.toUnsignedLong(call.getWindow())
+      Integer.toUnsignedLong(call.getWindow()),
+      call.getContext()
     };
   }
 }

@@ -42,10 +42,14 @@ class SingleCallTest {
               .setFirstSequence(anyNumber())
               .addCalls(anyCall())
               .setAcknowledged(anyNumber())
+              .setArrivedNs(anyNumber())
               .build();
       byte[] bytes =
           SingleCall.encode(
-              request.getFirstSequence(), request.getCalls(0), request.getAcknowledged());
+              request.getFirstSequence(),
+              request.getCalls(0),
+              request.getAcknowledged(),
+              request.getArrivedNs());
       assertEquals(request, RunRequest.parseFrom(bytes));
     }
   }

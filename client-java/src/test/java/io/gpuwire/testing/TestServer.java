@@ -75,6 +75,15 @@ public final class TestServer implements AutoCloseable {
     return process.pid();
   }
 
+  /** How many lines of its log have these words. */
+  public long countInLog(String words) {
+    try (Stream<String> lines = Files.lines(folder.resolve("log"))) {
+      return lines.filter(line -> line.contains(words)).count();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   public Options options() {
     return new Options(address, null, "auto");
   }
