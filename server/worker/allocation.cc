@@ -25,6 +25,7 @@ bool Charge(MemoryKind kind, uint64_t size) {
 
 void Refund(MemoryKind kind, uint64_t size) {
   if (kind == MemoryKind::kPooled) return pools::Refund(size);
+  if (kind == MemoryKind::kMapped) return;  // Its physical memory is what counts.
   (kind == MemoryKind::kImported ? quota::GiveBack : quota::Refund)(ResourceOf(kind), size);
 }
 
@@ -101,16 +102,17 @@ Outcome Free(Invocation& invocation,
   DeviceMemory& memory = invocation.session().memory;
   const int field = invocation.operation().Find(Role::kFrees);
   const uint64_t address = invocation.value(field).number;
+  if (const DeviceMemory::Lease lease = memory.Find(address, 0);
+      lease && lease->kind == MemoryKind::kMapped) {
+    return invocation.Refuse(Failure::kInvalidValue, "only cuMemUnmap removes a mapping");
+  }
   const std::shared_ptr<DeviceMemory::Block> block = memory.Remove(address);
   if (block == nullptr) {
     return invocation.Refuse(Failure::kInvalidValue,
                              StrCat(invocation.operation().fields[field].name, " (0x",
                                     absl::Hex(address), ") is not the start of a live allocation"));
   }
-  Outcome outcome =
-      block->kind == MemoryKind::kMapped
-          ? invocation.Refuse(Failure::kInvalidValue, "only cuMemUnmap removes a mapping")
-          : release(*block);
+  Outcome outcome = release(*block);
   if (outcome.ok() && --block->opens == 0) {
     Forget(invocation.session(), block);
   } else {

@@ -20,7 +20,7 @@ void Refund(uint64_t size);
 void Settle(const SessionState& session);
 
 // The id of the pool that the backend calls `native`.
-uint64_t IdOf(SessionState& session, void* native);
+uint64_t IdOf(SessionState& session, void* native, int device);
 
 }  // namespace gpuwire::worker::pools
 

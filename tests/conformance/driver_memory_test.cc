@@ -243,8 +243,9 @@ TEST_F(DriverMemory, PoolsAllocateInStreamOrder) {
   EXPECT_OK(cuMemAllocAsync(&first, 1000, stream_));
   EXPECT_OK(cuMemAllocFromPoolAsync(&second, 1000, pool, stream_));
   EXPECT_TRUE(Attribute<CUmemoryPool>(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, second) == pool);
-  EXPECT_OK(
-      cuMemPoolTrimTo(Attribute<CUmemoryPool>(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, first), 0));
+  auto* const own = Attribute<CUmemoryPool>(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, first);
+  EXPECT_STATUS(cuMemPoolDestroy(own), kInvalid);
+  EXPECT_OK(cuMemPoolTrimTo(own, 0));
   EXPECT_OK(cuMemsetD32Async(first, 42, 250, stream_));
   EXPECT_STATUS(cuMemsetD8Async(first, 1, 1001, stream_), kInvalid);
   EXPECT_OK(cuMemcpyDtoDAsync(second, first, 1000, stream_));

@@ -4,6 +4,7 @@
 #include <random>
 #include <string>
 
+#include "google/protobuf/unknown_field_set.h"
 #include "tests/support/protocol_fixture.h"
 
 namespace gpuwire::test {
@@ -13,6 +14,23 @@ using absl::StrAppend;
 using absl::StrCat;
 
 using RegionRequestsTest = ProtocolTest;
+
+// A mapping is not charged itself, so freeing it as an allocation would refund its memory twice.
+TEST_F(RegionRequestsTest, OnlyAnUnmapTakesAMappingOffTheBooks) {
+  RawSession session = NewSession();
+  google::protobuf::UnknownFieldSet reserved;
+  ASSERT_TRUE(reserved.ParseFromString(session.Ok("MemAddressReserve", "size: 2097152")));
+  const uint64_t start = reserved.field(0).varint();
+  const std::string range = StrCat("ptr: ", start, " size: 2097152");
+  session.Ok("MemCreate", "handle: 10 size: 2097152 allocation_type: 1 location_type: 1");
+  session.Ok("MemMap", range + " handle: 10");
+  session.Ok("MemSetAccess", range + " desc: [1, 0, 3] count: 1");
+  for (const char* operation : {"HoldBlock", "Free", "IpcCloseMemHandle"}) {
+    EXPECT_EQ(session.Code(operation, StrCat("dev_ptr: ", start)), 1) << operation;
+  }
+  session.Ok("Memset", StrCat("dev_ptr: ", start, " count: 2 value: 65"));
+  EXPECT_EQ(session.Download(start, 2), "AA");
+}
 
 // The device side lies between two allocations that no request names.
 TEST_F(RegionRequestsTest, NonsenseGetsAStatusAndTouchesNoOtherMemory) {

@@ -213,7 +213,8 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
-  if (!IsPool(pool)) return Refuse("the pool is not live");
+  if (!Pools::Get().Find(std::bit_cast<uint64_t>(pool)))
+    return Refuse("the pool is not live, or is the device's own");
   Pools::Get().Remove(std::bit_cast<uint64_t>(pool));
   return CUDA_SUCCESS;
 }

@@ -80,6 +80,8 @@ Outcome HandleHoldBlock(Invocation& invocation) {
   // size to themselves. On a GPU, it must allow for filling the addresses that CUDA has set aside.
   uint64_t limit = quota::SessionLimit(Resource::kDeviceMemory);
   if (const DeviceMemory::Lease block = session.memory.Find(address, 0)) {
+    if (block->kind == MemoryKind::kMapped)
+      return invocation.Refuse(wire::Failure::kInvalidValue, "dev_ptr is in a mapping");
     limit = std::min(limit, quota::SessionLimit(ResourceOf(block->kind)));
   }
   if (!session.backend.runs_on_host()) limit = std::max(limit, kLeastLimit);

@@ -71,8 +71,8 @@ Outcome HandleGetPointerAttribute(Invocation& invocation) {
     value = lease->context == wire::kPrimaryContext || lease->context == wire::kNoContext
                 ? wire::kFirstPrimaryContext + lease->device
                 : lease->context;
-  } else if (attribute == CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE) {
-    value = pools::IdOf(session, wire::FromSlot<void*>(value));
+  } else if (attribute == CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE && lease) {
+    value = pools::IdOf(session, wire::FromSlot<void*>(value), lease->device);
   } else if (attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER && !lease) {
     value = invocation.number("ptr");
   }

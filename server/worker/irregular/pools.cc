@@ -70,11 +70,12 @@ bool ChargeGrowth(const Invocation& invocation, CUdeviceptr address) {
   static const auto get = GPUWIRE_FIND(backend, cuPointerGetAttribute);
   void* pool = nullptr;
   get(static_cast<void*>(&pool), CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, address);
+  const std::shared_ptr<Object>& named = invocation.object(invocation.operation().Find("pool"));
+  const bool created = named != nullptr && named->id != TableId(kPoolKind, named->device);
   Books& books = TheBooks();
   const auto charge = [&] {
     const std::scoped_lock lock(books.mutex);
-    if (pool != nullptr)
-      books.holding.emplace(pool, invocation.object(invocation.operation().Find("pool")));
+    if (pool != nullptr) books.holding.emplace(pool, created ? named : nullptr);
     return books.ChargeInAll(books.Due(backend));
   };
   return charge() || (backend.cudaDeviceSynchronize() == cudaSuccess && charge());
@@ -99,16 +100,14 @@ void pools::Settle(const SessionState& session) {
   books.ChargeInAll(std::min<uint64_t>(books.charged, books.Due(session.backend)));
 }
 
-// A device's own pool gets an id when it is first asked for, and cannot be destroyed.
-uint64_t pools::IdOf(SessionState& session, void* native) {
+// A device's own pool gets an id when it is first asked for.
+uint64_t pools::IdOf(SessionState& session, void* native, int device) {
   Books& books = TheBooks();
   const std::scoped_lock lock(books.mutex);
   const auto found = books.holding.find(native);
   if (found == books.holding.end()) return 0;
   if (found->second != nullptr) return found->second->id;
-  const int device = current_place.device;
   const auto pool = std::make_shared<Object>(kPoolKind, TableId(kPoolKind, device), native, device);
-  pool->is_piece = true;
   session.objects.Insert(pool);
   return pool->id;
 }
