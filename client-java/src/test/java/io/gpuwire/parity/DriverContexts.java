@@ -38,7 +38,10 @@ final class DriverContexts implements Family {
     switch (method.getName()) {
       case "cuDeviceGetName", "cuDeviceGetPCIBusId" -> a[1] = samples.oneOf(25, 32, 47);
       case "cuStreamAddCallback" -> a[3] = 0;
-      case "cuStreamGetAttribute", "cuStreamSetAttribute" -> a[1] = samples.oneOf(1, 3);
+      case "cuStreamGetAttribute", "cuStreamSetAttribute" -> {
+        a[1] = samples.oneOf(1, 3);
+        ((CUstreamAttrValue) a[2]).syncPolicy &= 7; // Its sign would spill into the union.
+      }
       case "cuCtxGetCurrent", "cuCtxPopCurrent" -> create(clients);
       case "cuCtxDestroy", "cuCtxDetach" -> a[0] = create(clients);
       default -> {}
