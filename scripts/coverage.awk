@@ -30,7 +30,7 @@ function in_jcublas2(name,    short) {
 
 # JCudaDriver drops the version that C's name has.
 function in_jcudadriver(name,    version) {
-  for (version = 2; version <= 6; version++) if (("c", name "_v" version) in has) return 0
+  for (version = 2; version <= 4; version++) if (("c", name "_v" version) in has) return 0
   sub(/_v[2-4]$/, "", name)
   return ("JCudaDriver", name) in has
 }
@@ -75,6 +75,7 @@ function add(name,    part, base, cuda, cpu, cells, key) {
   part = section(name)
   base = name
   sub(/_new$/, "", base)  # JCuda's name for a newer signature.
+  sub(/DataJIT$/, "DataEx", base)  # And for that call with its options as an object.
   if (name in reason) {
     cells = reason[name]
     if ((("c", name) in has) != (("cuda", name) in has)) {
@@ -123,6 +124,6 @@ END {
   print "reason. [unsupported.cc](../proto/plugin/unsupported.cc) declares them."
   table("Not supported", "functions | clients | why")
   split("Runtime,cuBLAS,Legacy cuBLAS,cuDNN,Driver,NVRTC", parts, ",")
-  for (n = 1; n <= 4; n++) table(parts[n], "functions | clients | cuda | cpu")
+  for (n = 1; n <= 6; n++) table(parts[n], "functions | clients | cuda | cpu")
   exit failed
 }
