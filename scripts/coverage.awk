@@ -31,8 +31,8 @@ function in_jcublas2(name,    short) {
 # JCudaDriver drops the version that C's name has.
 function in_jcudadriver(name,    version) {
   for (version = 2; version <= 4; version++) if (("c", name "_v" version) in has) return 0
-  sub(/_v[2-4]$/, "", name)
-  return ("JCudaDriver", name) in has
+  if (("c", name) in has) sub(/_v[2-4]$/, "", name)
+  return ("JCudaDriver", name) in has && name != "cuStreamBatchMemOp"  # See docs/driver.md.
 }
 
 function clients(name,    java) {
