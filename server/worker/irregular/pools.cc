@@ -11,6 +11,7 @@
 #include "proto/wire/c_function.h"
 #include "proto/wire/protocol.h"
 #include "server/worker/allocation.h"
+#include "server/worker/capture.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -55,19 +56,16 @@ Books& TheBooks() {
   return books;
 }
 
-// A capture's allocations are the graph's, and have no memory yet.
-bool Captures(const Invocation& invocation) {
-  static const auto ask = GPUWIRE_FIND(invocation.session().backend, cuStreamIsCapturing);
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (ask != nullptr)
-    ask(static_cast<CUstream>(invocation.native(invocation.operation().Find("h_stream"))), &status);
-  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+cudaStream_t StreamOf(const Invocation& invocation) {
+  return static_cast<cudaStream_t>(invocation.native(invocation.operation().Find("h_stream")));
 }
 
-// A pool that could not use freed memory again has grown instead. A synchronise releases that.
+// A pool that could not use freed memory again has grown instead. A synchronise releases that, but
+// would break a capture. If the growth passes a limit all the same, the allocation is undone.
 bool ChargeGrowth(const Invocation& invocation, CUdeviceptr address) {
   const Backend& backend = invocation.session().backend;
   static const auto get = GPUWIRE_FIND(backend, cuPointerGetAttribute);
+  const RelaxedCapture relaxed(backend);
   void* pool = nullptr;
   get(static_cast<void*>(&pool), CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, address);
   const std::shared_ptr<Object>& named = invocation.object(invocation.operation().Find("pool"));
@@ -78,7 +76,11 @@ bool ChargeGrowth(const Invocation& invocation, CUdeviceptr address) {
     if (pool != nullptr) books.holding.emplace(pool, created ? named : nullptr);
     return books.ChargeInAll(books.Due(backend));
   };
-  return charge() || (backend.cudaDeviceSynchronize() == cudaSuccess && charge());
+  if (charge() || (!AnyCapture() && backend.cudaDeviceSynchronize() == cudaSuccess && charge()))
+    return true;
+  Release(backend, MemoryKind::kPooled, address);
+  GPUWIRE_FIND(backend, cuMemPoolTrimTo)(static_cast<CUmemoryPool>(pool), 0);
+  return false;
 }
 
 }  // namespace
@@ -96,6 +98,7 @@ void pools::Refund(uint64_t size) { TheBooks().live -= size; }
 void pools::Settle(const SessionState& session) {
   Books& books = TheBooks();
   if (books.charged == books.live) return;
+  const RelaxedCapture relaxed(session.backend);
   const std::scoped_lock lock(books.mutex);
   books.ChargeInAll(std::min<uint64_t>(books.charged, books.Due(session.backend)));
 }
@@ -127,11 +130,11 @@ Outcome HandleMemPoolCreate(Invocation& invocation) {
 Outcome HandleMemAllocAsync(Invocation& invocation) {
   const SessionState& session = invocation.session();
   void* const function = session.functions[invocation.function()];
-  auto* const stream =
-      static_cast<CUstream>(invocation.native(invocation.operation().Find("h_stream")));
+  cudaStream_t stream = StreamOf(invocation);
   auto* const pool =
       static_cast<CUmemoryPool>(invocation.native(invocation.operation().Find("pool")));
-  const bool captures = Captures(invocation);
+  // A capture's allocations are the graph's, and have no memory yet.
+  const bool captures = IsCaptured(session.backend, stream);
   Outcome outcome = Allocate(invocation, MemoryKind::kPooled, [&](Range& range) {
     CUdeviceptr address = 0;
     const CUresult status =
@@ -142,8 +145,6 @@ Outcome HandleMemAllocAsync(Invocation& invocation) {
     range.address = address;
     if (status != CUDA_SUCCESS || address == 0 || captures || ChargeGrowth(invocation, address))
       return invocation.FromBackend(status);
-    Release(session.backend, MemoryKind::kPooled, address);
-    session.backend.cudaDeviceSynchronize();
     return invocation.Refuse(wire::Failure::kOutOfMemory,
                              absl::StrCat("the pools would grow by more than ",
                                           quota::WhatIsLeft(Resource::kDeviceMemory)));
@@ -161,9 +162,9 @@ Outcome HandleMemFreeAsync(Invocation& invocation) {
     return !lease || lease->kind == MemoryKind::kPooled;
   }();
   Outcome outcome = RunFunction(invocation);
-  if (outcome.ok() && !pooled && !Captures(invocation)) {
-    session.backend.cudaStreamSynchronize(
-        static_cast<cudaStream_t>(invocation.native(invocation.operation().Find("h_stream"))));
+  if (outcome.ok() && !pooled && !IsCaptured(session.backend, StreamOf(invocation))) {
+    const RelaxedCapture relaxed(session.backend);
+    session.backend.cudaStreamSynchronize(StreamOf(invocation));
   }
   return outcome;
 }
