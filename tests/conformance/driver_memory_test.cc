@@ -140,13 +140,13 @@ TEST_F(DriverMemory, TheDeviceWritesPinnedAndRegisteredMemory) {
   Bytes own(5000);
   void* places[] = {nullptr, nullptr, own.data()};
   EXPECT_OK(cuMemAllocHost(&places[0], own.size()));
-  EXPECT_OK(cuMemHostAlloc(&places[1], own.size(), CU_MEMHOSTALLOC_PORTABLE));
+  EXPECT_OK(cuMemHostAlloc(&places[1], own.size(), CU_MEMHOSTALLOC_DEVICEMAP));
   EXPECT_OK(cuMemHostRegister(own.data(), own.size(), CU_MEMHOSTREGISTER_DEVICEMAP));
   for (void* host : places) {
     CUdeviceptr device = 0;
     unsigned flags = 0;
     EXPECT_OK(cuMemHostGetFlags(&flags, host));
-    EXPECT_TRUE(flags == (host == places[1] ? 3 : 2));
+    EXPECT_TRUE(flags == CU_MEMHOSTALLOC_DEVICEMAP);
     EXPECT_STATUS(cuMemHostGetDevicePointer(&device, host, 1), kInvalid);
     EXPECT_OK(cuMemHostGetDevicePointer(&device, host, 0));
     EXPECT_OK(cuMemsetD16Async(device + 10, 0x0707, 20, stream_));
@@ -306,8 +306,9 @@ TEST_F(DriverMemory, MappingsJoinUpAndShareTheirMemory) {
   EXPECT_TRUE(again == handle);
   EXPECT_STATUS(cuMemFree(start), kInvalid);
   EXPECT_STATUS(cuMemAddressFree(start, 3 * unit), kInvalid);
-  EXPECT_STATUS(cuMemUnmap(start, 3 * unit), kInvalid);
-  EXPECT_OK(cuMemUnmap(start, 2 * unit));
+  EXPECT_STATUS(cuMemUnmap(start, unit / 2), kInvalid);
+  EXPECT_OK(cudaDeviceSynchronize());
+  EXPECT_OK(cuMemUnmap(start, 3 * unit));
   EXPECT_STATUS(write(unit), kInvalid);
   EXPECT_OK(cuMemRelease(again));
   EXPECT_STATUS(cuMemRelease(0), kInvalid);

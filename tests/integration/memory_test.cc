@@ -208,6 +208,7 @@ TEST_F(DriverLimitTest, PooledAndMappedMemoryOutliveAResetAndStillCount) {
     EXPECT_OK(cuMemsetD32(start, 1, 8));
     EXPECT_EQ(CountWaits([&] { EXPECT_OK(cuMemsetD32(start + 64, 2, 8)); }), 0);
   }
+  EXPECT_OK(cudaDeviceSynchronize());  // Neither of the next two waits for the memsets.
   EXPECT_OK(cuMemUnmap(address_, 16 * kMiB));
   EXPECT_OK(cuMemFree(pooled));
   EXPECT_OK(cudaDeviceSynchronize());

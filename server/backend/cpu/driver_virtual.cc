@@ -150,8 +150,6 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
   const std::scoped_lock lock(mappings_mutex);
   const auto mappings = std::ranges::subrange(Mappings().lower_bound(address),
                                               Mappings().lower_bound(address + size));
-  if (!mappings.empty() && Filling(address, size).empty())
-    return Refuse("a part of the range is not mapped");
   for (const auto& [start, mapping] : mappings) MemoryPool::Device().Remove(Address(start));
   Mappings().erase(mappings.begin(), mappings.end());
   Wait(PendingInDevice());
