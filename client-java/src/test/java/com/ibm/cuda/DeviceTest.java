@@ -72,7 +72,7 @@ class DeviceTest extends SessionFixture {
   @Test
   void aDeviceIsNotItsOwnPeer() throws CudaException {
     assertFalse(device.canAccessPeer(device));
-    assertCode(CudaError.InvalidDevice, () -> device.enablePeerAccess(device));
+    assertCode(CudaError.PeerAccessUnsupported, () -> device.enablePeerAccess(device));
     assertCode(CudaError.InvalidDevice, () -> device.disablePeerAccess(new CudaDevice(99)));
   }
 
