@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <span>
 #include <string>
@@ -23,6 +25,7 @@
 #include "proto/wire/secret.h"
 #include "server/admin/certificate.h"
 #include "server/admin/command.h"
+#include "server/admin/compile.h"
 
 ABSL_FLAG(std::string, server, "",
           "HOST:PORT or unix:PATH, or several with commas. By default GPUWIRE_SERVER, or else "
@@ -48,6 +51,7 @@ constexpr char kUsage[] = R"(usage: gpuwire COMMAND [FLAG...]
   top                       what each session does in a second; for admins
   kill SESSION              ends the session with this number; for admins
   doctor                    tests the connection, measures it, and names the cause of a failure
+  compile FILE.cu [FLAG...] makes PTX or a cubin on the server; what follows is as for nvcc
   token FILE                writes a new token to FILE, and prints its line for the tenants file
   certificate STEM NAME...  writes STEM.key and a self-signed STEM.crt for these host names,
                             IP addresses or URIs
@@ -108,6 +112,10 @@ std::optional<absl::Status> Run(const std::string& command, std::span<const std:
   if (command == "sessions" && words.empty()) return ShowSessions();
   if (command == "top" && words.empty()) return Top();
   if (command == "doctor" && words.empty()) return Doctor();
+  if (command == "compile") {
+    const SessionScope scope{Session(ClientOptions())};
+    return Compile(words);
+  }
   if (command == "kill" && words.size() == 1) return Kill(words[0]);
   if (command == "token" && words.size() == 1) return WriteToken(words[0]);
   if (command == "certificate" && words.size() >= 2) return Certify(words[0], words.subspan(1));
@@ -135,12 +143,17 @@ int main(int argc, char** argv) {
   absl::FlagsUsageConfig usage;
   usage.contains_help_flags = [](std::string_view file) { return file.ends_with("admin/main.cc"); };
   absl::SetFlagsUsageConfig(usage);
-  const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
+  // What follows "compile" is nvcc's, and under nvcc's name everything is.
+  const bool as_nvcc = std::filesystem::path(argv[0]).filename() == "nvcc";
+  char** const rest = as_nvcc ? argv + 1 : std::find(argv + 1, argv + argc, std::string("compile"));
+  const std::vector<char*> arguments = absl::ParseCommandLine(static_cast<int>(rest - argv), argv);
   absl::InitializeLog();  // gRPC's. Its failures are reported below.
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
   gpuwire::wire::PollInCallingThreads();  // As the client does in a program without gRPC of its
                                           // own.
-  const std::vector<std::string> words(arguments.begin(), arguments.end());
+  std::vector<std::string> words(arguments.begin(), arguments.end());
+  if (as_nvcc) words.emplace_back("compile");
+  words.insert(words.end(), rest, argv + argc);
   const std::optional<absl::Status> status =
       words.size() < 2 ? std::nullopt : gpuwire::admin::Run(words[1], std::span(words).subspan(2));
   if (!status) {

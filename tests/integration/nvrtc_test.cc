@@ -253,5 +253,52 @@ TEST_F(UnconfinedNvrtcTest, AnOptionNamesNoFileOfTheServer) {
   EXPECT_EQ(Compile("k.cu", "#include \"a.h\"" + kKernel, {"--pch"}).status, NVRTC_SUCCESS);
 }
 
+TEST_F(NvrtcTest, TheCommandTakesNvccsFlags) {
+  Write("inc/value.h", "#define VALUE (BASE + UINT8_MAX + (int)sizeof(std::uint16_t))\n");
+  Write("src/a.cu",
+        "#include <stdio.h>\n#include <cstdint>\n#include <cfloat>\n#include <math.h>\n"
+        "#include <limits.h>\n#include <cuda_runtime.h>\n#include \"value.h\"\n"
+        "__device__ float f[] = {FLT_MAX, INFINITY, NAN, M_PI, INT_MAX / 2 + 1};" +
+            kKernel);
+  EXPECT_EQ(Command({"-m64", "-ptx", "src/a.cu", "-I", "inc", "-DBASE=1000", "-O3", "--std",
+                     "c++17", "-Xcompiler", "-fPIC", "--use_fast_math", "-arch", "compute_80"}),
+            "0 ");
+  EXPECT_THAT(ReadFile("a.ptx"), testing::AllOf(HasSubstr(".target sm_80"), HasSubstr("1257"),
+                                                testing::EndsWith("\n")));
+  Write("b.cu", kKernel);
+  EXPECT_EQ(Command({"-cubin", "-gencode", "arch=compute_90,code=sm_90", "-maxrregcount=32", "-D",
+                     "VALUE=1", "b.cu", "-o", "out"}),
+            "0 ");
+  EXPECT_TRUE(
+      ReadFile("out") ==
+      Compile("b.cu", kKernel, {"--maxrregcount=32", "-DVALUE=1", "-arch=sm_90"}, Nvidias()).cubin);
+}
+
+TEST_F(NvrtcTest, TheCommandStandsInForNvcc) {
+  Write("a.cu", kKernel);
+  fs::create_symlink(TreePath("bin/gpuwire"), "nvcc");
+  Process nvcc(fs::relative(folder_.path(), TreePath("")) / "nvcc",
+               {"-m64", "-ptx", "-DVALUE=4321", "a.cu", "-o", "b.ptx"},
+               {"GPUWIRE_SERVER=" + server_.address()});
+  EXPECT_EQ(nvcc.Wait(), 0) << nvcc.errors();
+  EXPECT_THAT(ReadFile("b.ptx"), HasSubstr("4321"));
+}
+
+TEST_F(NvrtcTest, TheCommandExplainsItsFailures) {
+  Write("a.cu", kKernel);
+  const std::pair<Texts, const char*> failures[] = {
+      {{"a.cu"}, "a.cu(2): error: identifier \"VALUE\" is undefined"},
+      {{"a.cu", "-fatbin"}, "unrecognized option -fatbin"},
+      {{"a.cu", "-DVALUE=1", "-o", "no/folder"}, "cannot write no/folder"},
+      {{"a.cu", "-cubin", "-arch=compute_90"}, "needs a real architecture"},
+      {{"a.cu", "b.cu"}, "one file at a time"},
+      {{"b.cu"}, "cannot read b.cu"},
+      {{"-ptx"}, "no file to compile"}};
+  for (const auto& [words, cause] : failures) {
+    EXPECT_THAT(Command(words), testing::AllOf(testing::StartsWith("1 "), HasSubstr(cause)));
+  }
+  EXPECT_FALSE(fs::exists("a.ptx"));
+}
+
 }  // namespace
 }  // namespace gpuwire::test
