@@ -146,6 +146,8 @@ TEST_P(RecoveryTest, ItHappensOnceHoweverManyThreadsAskAndHoweverLate) {
 TEST_F(ResetTest, ItFailsWhileTheServerIsGoneAndWorksOnceItIsBack) {
   server_.process().Signal(SIGKILL);
   server_.process().Wait();
+  // On the same host it serves calls until it has noticed.
+  EXPECT_TRUE(Eventually([&] { return !IsRunning(worker_); }));
   EXPECT_EQ(cudaDeviceReset(), cudaErrorNoDevice);
   EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorDevicesUnavailable);
   const TestServer again({"--listen=" + server_.address()});
