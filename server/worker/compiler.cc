@@ -146,6 +146,7 @@ std::string Prepare() {
       dlopen(builtins.c_str(), RTLD_NOW) == nullptr) {
     return dlerror();
   }
+  clearenv();  // NVRTC would print the path of TMPDIR.
   setenv("TZ", "UTC0", 1);
   tzset();
   LimitMemory();

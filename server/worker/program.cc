@@ -171,6 +171,12 @@ Outcome Program::Start(std::string_view options, std::string_view folder) {
   }
   std::vector<std::string> list;
   while (!options.empty()) options.remove_prefix(list.emplace_back(options.data()).size() + 1);
+  for (const std::string& option : list) {
+    // NVRTC would abort.
+    if (!option.starts_with("--fdevice-time-trace") && !option.starts_with("-fdevice-time-trace"))
+      continue;
+    return {NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED, "the server's compiler can write no file"};
+  }
   // The cache is the driver's, which a compiler cannot load.
   const std::string cuda = "-I" + std::string(kCudaFolder);
   list.insert(list.end(), {"--no-cache", cuda, cuda + "cccl"});

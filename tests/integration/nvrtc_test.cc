@@ -244,7 +244,9 @@ TEST_F(UnconfinedNvrtcTest, AnOptionNamesNoFileOfTheServer) {
   Write("a.h", "#define VALUE 1\n");
   for (const Texts& options : {Texts{"--time=" + file}, Texts{"--fdevice-time-trace=" + file},
                                Texts{"--create-pch=" + file}}) {
-    Compile("k.cu", "#include \"a.h\"" + kKernel, options);
+    const Compiled compiled = Compile("k.cu", "#include \"a.h\"" + kKernel, options);
+    EXPECT_THAT(compiled.status, Not(testing::AnyOf(NVRTC_SUCCESS, NVRTC_ERROR_INTERNAL_ERROR)));
+    EXPECT_THAT(compiled.log, Not(HasSubstr(server_.temporary_folder())));
     EXPECT_TRUE(fs::is_empty(target.path())) << options[0];
     Compile("k.cu", "#include \"a.h\"" + kKernel, options, Nvidias());
     EXPECT_FALSE(fs::is_empty(target.path())) << options[0];
