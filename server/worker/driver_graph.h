@@ -167,7 +167,7 @@ struct NodeCalls {
 Outcome PutNode(Invocation& invocation, GraphNeeds& needs, const NodeCalls& calls,
                 const std::vector<uint64_t>& addresses = {});
 
-// What has the client run the request's `function`.
+// What has the client run the request's `callee`.
 Outcome ReadHostNode(Invocation& invocation, CUDA_HOST_NODE_PARAMS& host);
 
 }  // namespace gpuwire::worker
