@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -182,7 +183,7 @@ Outcome HandleCaptureHostFunction(Invocation& invocation) {
 }
 
 Outcome HandleSynchronizeBesideCapture(Invocation& invocation) {
-  const SessionState& session = invocation.session();
+  SessionState& session = invocation.session();
   const Backend& backend = session.backend;
   const RelaxedCapture relaxed(backend);
   if (invocation.number("all") == 0) {
@@ -198,6 +199,10 @@ Outcome HandleSynchronizeBesideCapture(Invocation& invocation) {
   wait(nullptr);
   for (const auto& object : session.objects.CreatedOn(invocation.envelope().device)) {
     if (object->kind == wire::kStreamKind) wait(static_cast<cudaStream_t>(object->native));
+  }
+  // These may be in a stream that a capture has taken since.
+  for (; status == cudaSuccess && session.downloads.pending(); session.downloads.SendComplete()) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
   return invocation.FromBackend(status);
 }
