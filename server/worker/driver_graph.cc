@@ -46,8 +46,8 @@ std::vector<CUgraphNode> NodesOf(const GraphApi& api, CUgraph graph) {
 }
 
 std::vector<uint64_t> AddressesOf(const GraphApi& api, CUgraphNode node, CUgraphNodeType type) {
-  if (CUDA_MEMCPY3D copy = {}; type == CU_GRAPH_NODE_TYPE_MEMCPY &&
-                               api.cuGraphMemcpyNodeGetParams(node, &copy) == CUDA_SUCCESS) {
+  if (auto copy = CUDA_MEMCPY3D(); type == CU_GRAPH_NODE_TYPE_MEMCPY &&
+                                   api.cuGraphMemcpyNodeGetParams(node, &copy) == CUDA_SUCCESS) {
     return worker::AddressesOf(copy);
   }
   if (CUDA_MEMSET_NODE_PARAMS fill = {};
@@ -217,10 +217,11 @@ Outcome GraphNeeds::TakeOnCaptured(const Invocation& invocation, CUgraph graph) 
                                           quota::WhatIsLeft(Resource::kDeviceMemory)));
   }
   if (size != 0) {
-    allocations_.reset(new int(current_place.device), [size, &api](const int* device) {
-      api.cuDeviceGraphMemTrim(*std::unique_ptr<const int>(device));
-      quota::Refund(Resource::kDeviceMemory, size);
-    });
+    allocations_ =
+        std::shared_ptr<void>(nullptr, [size, &api, device = current_place.device](void*) {
+          api.cuDeviceGraphMemTrim(device);
+          quota::Refund(Resource::kDeviceMemory, size);
+        });
   }
   NoteAll(session, graph);
   return {};

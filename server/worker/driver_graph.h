@@ -91,7 +91,7 @@ class GraphNeeds {
   // Refuses if the memory of a copy or a fill has been freed. A launch makes do with any device
   // memory at the same address.
   Outcome CheckMemory(const Invocation& invocation, bool launches = false) const;
-  bool allocates() const { return allocations_ != nullptr; }
+  bool allocates() const { return allocations_.use_count() != 0; }
 
   // Lets go of everything if a node belongs to that context, which leaves the graph unusable.
   void Lose(Place place);

@@ -89,14 +89,14 @@ std::string ValuesOf(const Kernel& kernel, const CUDA_KERNEL_NODE_PARAMS& launch
     std::memcpy(&values[kernel.parameters[i].offset], launch.kernelParams[i],
                 kernel.parameters[i].size);
   }
-  std::string_view packed;
+  const void* packed = nullptr;
+  size_t size = 0;
   for (void** option = launch.extra; option != nullptr && *option != CU_LAUNCH_PARAM_END;
        option += 2) {
-    packed = *option == CU_LAUNCH_PARAM_BUFFER_POINTER
-                 ? std::string_view(static_cast<const char*>(option[1]), packed.size())
-                 : std::string_view(packed.data(), *static_cast<const size_t*>(option[1]));
+    if (*option == CU_LAUNCH_PARAM_BUFFER_POINTER) packed = option[1];
+    if (*option == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const size_t*>(option[1]);
   }
-  packed.copy(values.data(), values.size());
+  if (packed != nullptr) std::memcpy(values.data(), packed, std::min(size, values.size()));
   return values;
 }
 
@@ -182,7 +182,7 @@ Outcome HandleGraphPutMemsetNode(Invocation& invocation) {
 
 Outcome HandleGraphPutMemcpyNode(Invocation& invocation) {
   return WithGraphs(invocation, [&](const GraphApi& api, GraphNeeds& needs) {
-    CUDA_MEMCPY3D c = {};
+    auto c = CUDA_MEMCPY3D();
     std::vector<DeviceMemory::Lease> leases;
     Outcome outcome = ReadStruct(invocation, "box", &c);
     if (outcome.ok()) {
@@ -210,7 +210,7 @@ Outcome HandleGraphPutMemcpyNode(Invocation& invocation) {
 
 Outcome HandleGraphGetMemcpyNode(Invocation& invocation) {
   return WithGraphs(invocation, [&](const GraphApi& api, GraphNeeds& needs) {
-    CUDA_MEMCPY3D copy = {};
+    auto copy = CUDA_MEMCPY3D();
     const CUresult status = api.cuGraphMemcpyNodeGetParams(NodeOf(invocation), &copy);
     const std::vector<uint64_t> addresses = AddressesOf(copy);
     const auto answer = [&](const char* side, uint64_t address, CUarray array) {
