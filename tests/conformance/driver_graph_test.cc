@@ -37,7 +37,7 @@ class DriverGraph : public GraphFixture {
   }
 
   [[nodiscard]] CUDA_MEMCPY3D Upload(const int* host) const {
-    CUDA_MEMCPY3D copy = {};
+    auto copy = CUDA_MEMCPY3D();
     copy.srcMemoryType = CU_MEMORYTYPE_HOST;
     copy.srcHost = host;
     copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
@@ -191,7 +191,7 @@ TEST_F(DriverGraph, CopiesAndHostNodesSeeTheBytesOfTheMoment) {
   EXPECT_OK(cuGraphHostNodeSetParams(count, &host));
   EXPECT_OK(cuGraphMemcpyNodeSetParams(upload, &copy));
   CUDA_HOST_NODE_PARAMS kept = {};
-  copy = {};
+  copy = CUDA_MEMCPY3D();
   EXPECT_OK(cuGraphHostNodeGetParams(count, &kept));
   EXPECT_OK(cuGraphMemcpyNodeGetParams(upload, &copy));
   EXPECT_TRUE(kept.fn == host.fn && kept.userData == out_);
