@@ -10,6 +10,7 @@
 
 #include "proto/wire/c_function.h"
 #include "server/worker/driver_graph.h"
+#include "server/worker/pools.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -140,6 +141,8 @@ Outcome HandleStreamEndCapture(Invocation& invocation) {
   CUgraph graph = nullptr;
   Outcome outcome = invocation.FromBackend(api.cuStreamEndCapture(StreamOf(invocation), &graph));
   if (!outcome.ok()) return outcome;
+  const RelaxedCapture relaxed(invocation.session().backend);
+  pools::Settle(invocation.session());  // What the capture has freed must not count twice.
   outcome = needs->TakeOnCaptured(invocation, graph);
   if (outcome.ok()) return Adopt(invocation, graph, needs);
   api.cuGraphDestroy(graph);
