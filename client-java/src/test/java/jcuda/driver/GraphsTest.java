@@ -314,7 +314,11 @@ class GraphsTest extends SessionFixture {
     CUgraphExec exec = instantiate();
     ok(JCuda.cudaDeviceReset());
     assertEquals(DEAD, cuGraphLaunch(exec, null));
-    assertEquals(CUresult.CUDA_ERROR_CONTEXT_IS_DESTROYED, cuGraphInstantiate(exec, graph, 0));
+    ok(JCuda.cudaDeviceSynchronize());
+    assertFails(
+        CUresult.CUDA_ERROR_CONTEXT_IS_DESTROYED,
+        "graph's nodes",
+        cuGraphInstantiate(exec, graph, 0));
     ok(cuGraphDestroy(graph));
     ok(JCuda.cudaDeviceSynchronize());
   }
