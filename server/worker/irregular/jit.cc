@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "proto/wire/protocol.h"
 #include "server/worker/jit_job.h"
 #include "server/worker/kernel.h"
+#include "server/worker/own_threads.h"
 
 namespace gpuwire::worker {
 namespace {
@@ -27,8 +29,26 @@ constexpr uint64_t kLargestImage = 2047 * wire::kMiB;
 struct Linker {
   // The driver may look at them for as long as the linker lives.
   std::vector<std::shared_ptr<JitJob>> jobs;
+  std::list<std::string> names;
   std::string_view cubin;  // The driver's. Empty unless the last call has completed it.
 };
+
+// A linker keeps state in the thread that uses it, and the pool's threads take turns. So all of a
+// session's linking is on one thread, in the caller's context.
+int OnLinkerThread(const Backend& backend, absl::FunctionRef<CUresult()> call) {
+  static const auto get_current = GPUWIRE_FIND(backend, cuCtxGetCurrent);
+  static const auto set_current = GPUWIRE_FIND(backend, cuCtxSetCurrent);
+  static auto& threads = *new OwnThreads;
+  CUcontext context = nullptr;
+  get_current(&context);
+  CUresult status = CUDA_ERROR_OUT_OF_MEMORY;
+  threads.Run(1, [&] {
+    set_current(context);
+    status = call();
+    set_current(nullptr);
+  });
+  return status;
+}
 
 bool IsLog(int option) {
   return option == CU_JIT_INFO_LOG_BUFFER || option == CU_JIT_ERROR_LOG_BUFFER;
@@ -181,12 +201,17 @@ Outcome HandleLinkCreate(Invocation& invocation) {
   const std::shared_ptr<JitJob> job = JitJob::Of(invocation);
   if (Outcome outcome = RequireWhole(invocation, job.get()); !outcome.ok()) return outcome;
   CUlinkState state = nullptr;
-  const CUresult status = GPUWIRE_FIND_ONCE(invocation, cuLinkCreate)(
-      job->count(), job->options.data(), job->values.data(), &state);
+  static const Backend& backend = invocation.session().backend;
+  static const auto destroy = GPUWIRE_FIND(backend, cuLinkDestroy);
+  const int status = OnLinkerThread(backend, [&] {
+    return GPUWIRE_FIND_ONCE(invocation, cuLinkCreate)(job->count(), job->options.data(),
+                                                       job->values.data(), &state);
+  });
   if (status != CUDA_SUCCESS) return invocation.FromBackend(status);
   return KeepCreated(
-      invocation, state, std::make_shared<Linker>(Linker{{job}, {}}),
-      reinterpret_cast<int (*)(void*)>(GPUWIRE_FIND_ONCE(invocation, cuLinkDestroy)));
+      invocation, state, std::make_shared<Linker>(Linker{{job}, {}, {}}), [](void* native) {
+        return OnLinkerThread(backend, [&] { return destroy(static_cast<CUlinkState>(native)); });
+      });
 }
 
 Outcome HandleLinkAdd(Invocation& invocation) {
@@ -209,11 +234,13 @@ Outcome HandleLinkAdd(Invocation& invocation) {
   const wire::Value& name = invocation.value(invocation.operation().Find("name"));
   linker->jobs.push_back(job);
   linker->cubin = {};
-  return invocation.FromBackend(GPUWIRE_FIND_ONCE(invocation, cuLinkAddData)(
-      static_cast<CUlinkState>(invocation.native(0)), static_cast<CUjitInputType>(type),
-      job->image.data(), job->image.size(),
-      name.present() ? std::string(name.bytes).c_str() : nullptr, job->count(), job->options.data(),
-      job->values.data()));
+  const std::string& label = linker->names.emplace_back(name.bytes);
+  return invocation.FromBackend(OnLinkerThread(invocation.session().backend, [&] {
+    return GPUWIRE_FIND_ONCE(invocation, cuLinkAddData)(
+        static_cast<CUlinkState>(invocation.native(0)), static_cast<CUjitInputType>(type),
+        job->image.data(), job->image.size(), name.present() ? label.c_str() : nullptr,
+        job->count(), job->options.data(), job->values.data());
+  }));
 }
 
 Outcome HandleLinkComplete(Invocation& invocation) {
@@ -224,8 +251,10 @@ Outcome HandleLinkComplete(Invocation& invocation) {
     void* cubin = nullptr;
     size_t size = 0;
     linker->cubin = {};
-    const CUresult status = GPUWIRE_FIND_ONCE(invocation, cuLinkComplete)(
-        static_cast<CUlinkState>(invocation.native(0)), &cubin, &size);
+    const int status = OnLinkerThread(invocation.session().backend, [&] {
+      return GPUWIRE_FIND_ONCE(invocation, cuLinkComplete)(
+          static_cast<CUlinkState>(invocation.native(0)), &cubin, &size);
+    });
     if (status != CUDA_SUCCESS) return invocation.FromBackend(status);
     linker->cubin = {static_cast<const char*>(cubin), size};
   } else if (offset >= linker->cubin.size()) {
