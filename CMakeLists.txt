@@ -41,4 +41,5 @@ if(GPUWIRE_TESTS)
   add_subdirectory(tests)
 endif()
 
+include(Precompile)
 include(Install)

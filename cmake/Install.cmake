@@ -11,6 +11,8 @@ install(TARGETS ${compat} DESTINATION lib/compat)
 install(DIRECTORY client-cpp/include/ DESTINATION include)
 install(DIRECTORY proto/gpuwire DESTINATION share/proto)
 
+install(FILES LICENSE DESTINATION share)
+
 write_basic_package_version_file(gpuwire-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/gpuwire-config.cmake cmake/FindCudaHeaders.cmake
               ${PROJECT_BINARY_DIR}/gpuwire-config-version.cmake DESTINATION lib/cmake/gpuwire)

@@ -2,7 +2,16 @@ set(GPUWIRE_SANITIZER "" CACHE STRING "What to pass to -fsanitize, such as addre
 if(GPUWIRE_SANITIZER)
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -DNDEBUG")
   add_compile_options(-fsanitize=${GPUWIRE_SANITIZER} -fno-sanitize-recover=all)
+  # UBSan turns this off, and then GCC cannot tell at compile time that a function is not null.
+  add_compile_options(-fdelete-null-pointer-checks)
   add_link_options(-fsanitize=${GPUWIRE_SANITIZER})
   # Abseil's tables must keep the layout that they have in the libraries, which are not sanitized.
   add_compile_definitions(NDEBUG_SANITIZER)
+endif()
+
+if(GPUWIRE_SANITIZER STREQUAL thread)
+  add_compile_options(-Wno-tsan) # Abseil's flags use fences.
+  add_library(gpuwire_thread_sanitizer STATIC tests/support/thread_sanitizer.cc)
+  target_link_libraries(gpuwire_thread_sanitizer PRIVATE absl::synchronization)
+  link_libraries(gpuwire_thread_sanitizer)
 endif()

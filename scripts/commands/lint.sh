@@ -22,8 +22,10 @@ tidy() {
     -idirafter"$("$CXX" -print-file-name=include)"
     -U__SSE__ -U__SSE2__ -fno-caret-diagnostics
   )
+  # Nor can it read GCC's precompiled headers. Without them, an include that is missing shows too.
+  sed -E 's/ -Winvalid-pch -include [^ ]+//' "$BUILD/compile_commands.json" >"$SCRATCH/compile_commands.json"
   printf '%s\n' "$@" |
-    xargs -P "$(nproc)" -n 1 clang-tidy -p "$BUILD" --quiet "${flags[@]/#/--extra-arg=}"
+    xargs -P "$(nproc)" -n 1 clang-tidy -p "$SCRATCH" --quiet "${flags[@]/#/--extra-arg=}"
 }
 
 # The jars of JCudnn and CUDA4J are not to be had for japicmp, so listings of their declarations stand
@@ -48,6 +50,7 @@ mapfile -t headers < <(sources '*.h')
 mapfile -t shell_files < <(sources '*.sh')
 check clang-format clang-format --dry-run --Werror "${cpp_files[@]}" "${headers[@]}"
 check "buf lint" buf lint proto
+check "buf breaking" buf breaking proto --against proto/released.binpb.gz
 check "buf format" buf format --diff --exit-code proto
 check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
 check docs/coverage.md check_coverage # This builds the jar for the next checks.

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # shellcheck source=scripts/relocating.sh
 source scripts/relocating.sh
+# shellcheck source=scripts/sanitizers.sh
+source scripts/sanitizers.sh
 
 # Makes a dist tree, moves it, and uses it as a machine without the toolchain would.
 check_dist() {
@@ -26,6 +28,12 @@ check_dist() {
     quietly env -i -C / PATH="$JAVA_HOME/bin:/usr/bin:/bin" "$PWD/scripts/suite.sh" "$tree" cpu $suite
   done
 }
+
+case "$*" in
+  "") ;;
+  address | thread) test_sanitized "$1"; exit ;;
+  *) fail "./dev test takes nothing, address or thread." ;;
+esac
 
 build_cpp all
 

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# The C++ tests with a sanitizer in the tests, the clients, the gateway and the workers. Sourced after
+# building.sh.
+
+# test_sanitized address|thread
+test_sanitized() {
+  local sanitizers=thread status=0 options
+  [ "$1" = thread ] || sanitizers=address,undefined
+  BUILD="$(dirname "$BUILD")/$1"
+  [ -f "$BUILD/build.ninja" ] || quietly cmake -S . -B "$BUILD" -DGPUWIRE_SANITIZER=$sanitizers
+  # A test may expect a process to die, so reports go to files. A confined worker can write here.
+  REPORTS="$(mktemp -d /dev/shm/gpuwire-reports-XXXXXX)"
+  trap 'stop_server; rm -rf "$SCRATCH" "$REPORTS"' EXIT
+  options="log_path=$REPORTS/report:allocator_may_return_null=1"
+  export ASAN_OPTIONS="$options" UBSAN_OPTIONS="$options:print_stacktrace=1" TSAN_OPTIONS="$options"
+  "run_with_$1" || status=1
+  if [ -n "$(ls "$REPORTS")" ]; then
+    cat "$REPORTS"/*
+    fail "A sanitizer has made the reports above."
+  fi
+  [ $status = 0 ] || fail "A test has failed, with no report from a sanitizer."
+  echo "The tests have passed, with no report from a sanitizer."
+}
+
+run_with_address() {
+  build_cpp all
+  ctest --test-dir "$BUILD" --parallel "$(nproc)" --output-on-failure --no-tests=error -E '^cuda\.'
+}
+
+run_with_thread() {
+  local suite status=0
+  build_cpp client_test protocol_test
+  for suite in protocol client client-grpc; do
+    scripts/suite.sh "$BUILD" cpu $suite || status=1
+  done
+  return $status
+}
