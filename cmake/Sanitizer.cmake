@@ -2,8 +2,6 @@ set(GPUWIRE_SANITIZER "" CACHE STRING "What to pass to -fsanitize, such as addre
 if(GPUWIRE_SANITIZER)
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -DNDEBUG")
   add_compile_options(-fsanitize=${GPUWIRE_SANITIZER} -fno-sanitize-recover=all)
-  # UBSan turns this off, and then GCC cannot tell at compile time that a function is not null.
-  add_compile_options(-fdelete-null-pointer-checks)
   add_link_options(-fsanitize=${GPUWIRE_SANITIZER})
   # Abseil's tables must keep the layout that they have in the libraries, which are not sanitized.
   add_compile_definitions(NDEBUG_SANITIZER)
@@ -14,4 +12,9 @@ if(GPUWIRE_SANITIZER STREQUAL thread)
   add_library(gpuwire_thread_sanitizer STATIC tests/support/thread_sanitizer.cc)
   target_link_libraries(gpuwire_thread_sanitizer PRIVATE absl::synchronization)
   link_libraries(gpuwire_thread_sanitizer)
+endif()
+
+if(GPUWIRE_SANITIZER MATCHES undefined)
+  # With these checks, GCC cannot compile Abseil's tables. ASan still catches the use of a null pointer.
+  add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 endif()
