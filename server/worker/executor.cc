@@ -106,7 +106,7 @@ void Executor::Run(uint64_t sequence, const v1::Call& call, const wire::Operatio
           ? ready_calls_.PlaceOf(key)
           : nullptr;
   if (ready != nullptr) {
-    if (ready_calls_.Holds(*ready, key) && Repeat(call, ready->call, ending)) return;
+    if (ready_calls_.Adapt(*ready, key) && Repeat(call, ready->call, ending)) return;
     ready->era = 0;
   }
   Invocation invocation(session_, operation,

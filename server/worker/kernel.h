@@ -42,12 +42,14 @@ class KernelArguments {
 
   void** kernel_params() const { return kernel_params_; }
   void** extra() const { return extra_; }
+  BoundCall::Payload values() const { return values_; }
 
   std::vector<Cell> cells;
 
  private:
   void** kernel_params_ = nullptr;
   void** extra_ = nullptr;
+  BoundCall::Payload values_ = {};
 };
 
 }  // namespace gpuwire::worker

@@ -12,7 +12,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/hash/hash.h"
 #include "proto/wire/spec.h"
 #include "server/worker/place.h"
 
@@ -24,13 +23,20 @@ struct alignas(16) Cell {
 };
 
 struct BoundCall {
+  // Bytes of the request that no check looks at, such as alpha or a kernel's parameters.
+  struct Payload {
+    std::string_view bytes;
+    char* copy;  // In `cells`.
+  };
+
   size_t function = 0;  // In wire::Functions().
   std::vector<uint64_t> arguments;
   std::vector<Cell> cells;  // What the arguments point to on the host.
+  std::vector<Payload> payloads;
 };
 
-// A call that has passed its checks passes them again until a handle is changed or destroyed, or
-// memory is freed. Such upsets are announced here before they start.
+// A call that has passed its checks passes them again, with any payloads, until a handle is changed
+// or destroyed, or memory is freed. Such upsets are announced here before they start.
 //
 // Only the scheduler's leader may use it, except for EndUpset. Since the leader starts every call,
 // no upset can begin while it repeats one, so repeating needs no lock.
@@ -42,11 +48,20 @@ class ReadyCalls {
     std::string_view request;
   };
 
+  // Where a request's payloads are, in order. The unused ones come first, and are empty.
+  struct Gap {
+    uint16_t start = 0;
+    uint16_t end = 0;
+  };
+  using Gaps = std::array<Gap, 2>;
+
   struct Entry {
     uint64_t era = 0;
     uint32_t operation = 0;
     Place place;
     std::string request;
+    Gaps gaps;
+    std::array<char*, 2> copies = {};  // Of the gaps' bytes.
     BoundCall call;
   };
 
@@ -57,27 +72,23 @@ class ReadyCalls {
   void EndUpset() { --upsets_; }
 
   // The one place for that call, which may hold another. Null during an upset.
-  Entry* PlaceOf(const Key& key) {
-    if (upsets_ != 0 || key.request.size() > kMostBytes) return nullptr;
-    return &entries_[absl::HashOf(key.operation, key.request) % entries_.size()];
-  }
+  Entry* PlaceOf(const Key& key);
 
-  bool Holds(const Entry& entry, const Key& key) const {
-    return entry.era == era_ && entry.operation == key.operation && entry.place == key.place &&
-           entry.request == key.request;
-  }
+  // If the entry holds that call but for its payloads, it takes those.
+  bool Adapt(Entry& entry, const Key& key) const;
 
   // Its `call` has just been bound for that key.
-  void Keep(Entry& entry, const Key& key) const {
-    entry.era = era_;
-    entry.operation = key.operation;
-    entry.place = key.place;
-    entry.request = key.request;
-  }
+  void Keep(Entry& entry, const Key& key);
 
  private:
   static constexpr size_t kMostBytes = 1024;
 
+  // Those of the last request of that operation and size, as a guess.
+  Gaps& GapsFor(const Key& key) {
+    return gaps_[((key.operation * 31) + key.request.size()) % gaps_.size()];
+  }
+
+  std::array<Gaps, 251> gaps_;
   std::array<Entry, 512> entries_;
   uint64_t era_ = 1;
   std::atomic<int> upsets_ = 0;

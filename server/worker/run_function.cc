@@ -152,11 +152,13 @@ class FunctionCall {
     const std::span<const uint8_t> fields = wire::Functions()[bound.function].arguments;
     bound.arguments.clear();
     bound.cells.clear();
+    bound.payloads.clear();
     bound.cells.reserve(fields.size());
     for (const uint8_t i : fields) {
       const bool on_host =
           operation_.fields[i].role == Role::kScalar && slots_[i] == ToSlot(&cells_[i]);
       bound.arguments.push_back(on_host ? ToSlot(&bound.cells.emplace_back(cells_[i])) : slots_[i]);
+      if (on_host) bound.payloads.push_back({invocation_.value(i).bytes, bound.cells.back().bytes});
     }
   }
 

@@ -23,6 +23,29 @@ TEST_F(ResultsTest, OnTheHostEveryCallWaitsAndSeesEarlierWork) {
   }
 }
 
+// The worker reuses the arguments of a request that differs only in its scalars.
+TEST_F(ResultsTest, EachQueuedCallHasItsOwnScalars) {
+  const float one = 1;
+  float* const a = Allocate<float>(1);
+  float* const c[] = {Allocate<float>(1), Allocate<float>(1)};
+  float expected[] = {1, 1};
+  for (float* place : {a, c[0], c[1]}) {
+    ASSERT_OK(cudaMemcpy(place, &one, sizeof one, cudaMemcpyHostToDevice));
+  }
+  for (int i = 0; i < 60; ++i) {
+    const auto alpha = static_cast<float>(i);
+    const float beta = i % 3 == 0 ? -1 : 1;
+    ASSERT_OK(cublasSgemm(scaler_.handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &alpha, a, 1, a, 1,
+                          &beta, c[i % 2], 1));
+    expected[i % 2] = alpha + (beta * expected[i % 2]);
+  }
+  for (int i = 0; i < 2; ++i) {
+    float found = 0;
+    ASSERT_OK(cudaMemcpy(&found, c[i], sizeof found, cudaMemcpyDeviceToHost));
+    EXPECT_EQ(found, expected[i]);
+  }
+}
+
 TEST_F(ResultsTest, OnTheDeviceOnlyTheFirstCallWaits) {
   float* const sum = Allocate<float>(1);
   ASSERT_OK(cublasSetPointerMode(scaler_.handle, CUBLAS_POINTER_MODE_DEVICE));

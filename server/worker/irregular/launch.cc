@@ -59,6 +59,7 @@ Outcome KernelArguments::Bind(const Invocation& invocation, const Object* functi
   auto** const pointers = reinterpret_cast<void**>(cells.data());
   char* const values = reinterpret_cast<char*>(cells.data() + first_value);
   given.copy(values, given.size());
+  values_ = {given, values};
   kernel_params_ = table.empty() ? nullptr : pointers;
   extra_ = packed.empty() ? nullptr : pointers;
   if (!table.empty()) {
@@ -87,6 +88,7 @@ Outcome HandleLaunchKernel(Invocation& invocation) {
   arguments.cells.swap(call.cells);
   if (!outcome.ok()) return outcome;
   call.function = invocation.function();
+  call.payloads.assign({arguments.values()});
   call.arguments.assign({ToSlot(invocation.native(kFunction))});
   for (int i = kFunction + 1; i < kStream; ++i)
     call.arguments.push_back(invocation.value(i).number);
