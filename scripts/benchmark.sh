@@ -140,6 +140,7 @@ run_benchmark() {
   RESULTS="$logs/bench.txt"
   : >"$RESULTS"
 
+  if among idle "$ROWS"; then measure_empty_gateway; fi
   open_sessions "${BENCH_COLUMNS[@]}"
   describe_run >>"$RESULTS"
   progress "opened ${BENCH_COLUMNS[*]}"

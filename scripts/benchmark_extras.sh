@@ -94,8 +94,18 @@ core_shares() {
                          { used[$1] = $2; at[$1] = $3 }' <<<"$before"$'\n'"$after" | LC_ALL=C sort -k2,2n)
 }
 
-# The main players idle together, for as long as a heartbeat takes to come round. The gateway's time
-# is divided among those on gRPC alone, which have most of its streams, and the others pay the same.
+# One heartbeat's time, with the default turn.
+idle() { sleep "$(calculate "5 * $TURN / 0.075")"; }
+
+# gRPC's timers run without any session too.
+measure_empty_gateway() {
+  core_shares "$SERVER_PID" idle
+  EMPTY_GATEWAY="${SHARE[$SERVER_PID]}"
+  LC_ALL=C printf 'about Without sessions, the gateway uses %.2f%% of a core.\n' "$EMPTY_GATEWAY" >>"$RESULTS"
+}
+
+# The main players idle together. What they add to the gateway's time is divided among those on gRPC
+# alone, which have most of its streams, and the others pay the same.
 measure_idle() {
   local column workers idlers="$SERVER_PID" parts payers=0
   local -A worker_of=()
@@ -111,10 +121,10 @@ measure_idle() {
   [ ${#worker_of[@]} -gt 0 ] || return 0
   ((payers > 0)) || payers=${#worker_of[@]}
   sleep "$(calculate "5 * $TURN")"
-  core_shares "$idlers" sleep "$(calculate "5 * $TURN / 0.075")"
+  core_shares "$idlers" idle
   [ ${#SHARE[@]} = "$(wc -w <<<"$idlers")" ] || fail "A process ended unasked."
   for column in "${!worker_of[@]}"; do
-    parts="${SHARE[${PID[$column]}]} + ${SHARE[$SERVER_PID]} / $payers + ${SHARE[${worker_of[$column]}]}"
+    parts="${SHARE[${PID[$column]}]} + (${SHARE[$SERVER_PID]} - $EMPTY_GATEWAY) / $payers + ${SHARE[${worker_of[$column]}]}"
     echo "detail idle $column client + gateway + worker: $parts" >>"$RESULTS"
     record "$column" idle "$(calculate "$parts")"
   done
