@@ -34,6 +34,7 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows);
 
 // The subcommands that have files of their own.
 absl::Status ShowStatus();
+absl::Status ShowHealth();
 absl::Status ShowSessions();
 // Without a `count`, until it is interrupted; or once, if the output is no terminal.
 absl::Status ShowTop(double interval_seconds, int count);

@@ -1,4 +1,4 @@
-// status, sessions and top.
+// status, health, sessions and top.
 
 #include <unistd.h>
 
@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "google/protobuf/wrappers.pb.h"
 #include "gpuwire/v1/admin.pb.h"
 #include "gpuwire/v1/session.pb.h"
 #include "proto/wire/admin_methods.h"
@@ -192,6 +193,26 @@ absl::Status ShowStatus() {
     if (!WantsJson()) std::cout << std::exchange(gap, "\n");
     PrintStatus(server.address, info);
     return status;
+  });
+}
+
+absl::Status ShowHealth() {
+  return ForEachServer([](const wire::Endpoint& server) {
+    // These have the same fields as the messages of grpc.health.v1.
+    const google::protobuf::StringValue service;
+    google::protobuf::Int32Value state;
+    constexpr int kServing = 1;
+    absl::Status status = Ask(server, "/grpc.health.v1.Health/Check", service, state);
+    if (!status.ok()) return status;
+    if (state.value() != kServing) {
+      return absl::UnavailableError("the server at " + server.address + " is draining");
+    }
+    if (WantsJson()) {
+      Print(Json().Text("server", server.address).Flag("serving", true));
+    } else {
+      PrintTable({{server.address, "serving"}});
+    }
+    return absl::OkStatus();
   });
 }
 

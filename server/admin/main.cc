@@ -47,6 +47,7 @@ namespace {
 
 constexpr char kUsage[] = R"(usage: gpuwire COMMAND [FLAG...]
   status                    the server's release, backend, devices and number of sessions
+  health                    succeeds if the server takes new sessions; needs no token
   sessions                  every open session; for admins
   top                       what each session does in a second; for admins
   kill SESSION              ends the session with this number; for admins
@@ -109,6 +110,7 @@ absl::Status WriteToken(const std::string& path) {
 // Nothing if the words are no command.
 std::optional<absl::Status> Run(const std::string& command, std::span<const std::string> words) {
   if (command == "status" && words.empty()) return ShowStatus();
+  if (command == "health" && words.empty()) return ShowHealth();
   if (command == "sessions" && words.empty()) return ShowSessions();
   if (command == "top" && words.empty()) return Top();
   if (command == "doctor" && words.empty()) return Doctor();

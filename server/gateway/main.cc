@@ -60,6 +60,8 @@ ABSL_FLAG(absl::Duration, heartbeat, absl::Seconds(5), "The time between a strea
 ABSL_FLAG(absl::Duration, drain_time, absl::Seconds(30),
           "How long sessions may go on after SIGTERM.");
 ABSL_FLAG(std::string, metrics_listen, "", "HOST:PORT for Prometheus's /metrics. Off if empty.");
+ABSL_FLAG(std::string, health_listen, "",
+          "HOST:PORT for gRPC health checks without TLS, as Kubernetes makes them. Off if empty.");
 ABSL_FLAG(std::string, log_format, "text", "text, or json for an object on each line.");
 ABSL_FLAG(std::string, backend_overlay, "",
           "A shared library whose functions replace the backend's, to inject faults in tests.");
@@ -87,11 +89,15 @@ absl::Status ReadReporting(Options& options) {
   }
   options.json_log = format == "json";
   options.metrics_listen = absl::GetFlag(FLAGS_metrics_listen);
-  const std::string& address = options.metrics_listen;
-  if (address.empty() || (wire::SplitAddress(address) && !absl::StrContains(address, ','))) {
-    return absl::OkStatus();
+  options.health_listen = absl::GetFlag(FLAGS_health_listen);
+  for (const auto& [flag, address] : {std::pair("--metrics_listen", options.metrics_listen),
+                                      {"--health_listen", options.health_listen}}) {
+    if (address.empty() || (wire::SplitAddress(address) && !absl::StrContains(address, ','))) {
+      continue;
+    }
+    return BadFlag(flag, "\"" + address + "\" is not HOST:PORT, as in 0.0.0.0:9447");
   }
-  return BadFlag("--metrics_listen", "\"" + address + "\" is not HOST:PORT, as in 0.0.0.0:9447");
+  return absl::OkStatus();
 }
 
 absl::Status ReadTimes(Options& options) {

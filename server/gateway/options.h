@@ -23,6 +23,7 @@ struct Options {
   std::string state_dir;
   uint64_t jit_cache_size = 0;
   std::string metrics_listen;
+  std::string health_listen;
   bool json_log = false;
 
   std::string tls_cert;

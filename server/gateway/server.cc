@@ -30,6 +30,7 @@
 #include "proto/wire/descriptors.h"
 #include "proto/wire/grpc_tuning.h"
 #include "proto/wire/protocol.h"
+#include "server/gateway/health.h"
 #include "server/gateway/metrics.h"
 #include "server/gateway/service.h"
 #include "server/gateway/tls.h"
@@ -203,16 +204,20 @@ absl::Status Serve(const Options& options) {
   const absl::StatusOr<std::shared_ptr<void>> metrics =
       options.metrics_listen.empty() ? std::shared_ptr<void>()
                                      : ServeMetrics(options.metrics_listen, sessions, tenants);
-  if (metrics.ok()) Announce(options, port, devices);
+  const absl::StatusOr<std::unique_ptr<grpc::Server>> health = ServeHealth(options.health_listen);
+  absl::Status status = metrics.ok() ? health.status() : metrics.status();
+  if (status.ok()) Announce(options, port, devices);
 
   constexpr absl::Duration kPeriod = absl::Milliseconds(250);
   PortFile ready(options.port_file);
-  absl::Status status = metrics.ok() ? ready.Write(port) : metrics.status();
+  if (status.ok()) status = ready.Write(port);
   int signal = 0;
   while (status.ok() && (signal = signals.Await(kPeriod)) == 0) tend();
 
   sessions.RefuseNew();
-  server->GetHealthCheckService()->Shutdown();
+  std::vector<grpc::Server*> servers = {server.get()};
+  if (health.ok() && *health != nullptr) servers.push_back(health->get());
+  for (const grpc::Server* each : servers) each->GetHealthCheckService()->Shutdown();
   const auto has_sessions = [&] {
     return !std::ranges::all_of(sessions.All(), [](const auto& s) { return s->worker->stopped(); });
   };
@@ -226,7 +231,9 @@ absl::Status Serve(const Options& options) {
   sessions.CloseAll();
   // After its GOAWAY, gRPC closes a connection without sending its last stream's status.
   service.streams().AwaitNone(absl::Now() + absl::Seconds(1));
-  server->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+  for (grpc::Server* each : servers) {
+    each->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+  }
   return status;
 }
 

@@ -192,11 +192,29 @@ TEST_F(OperationsTest, MetricsAreOffUnlessAskedForAndBadFlagsAreNamed) {
   const DeadPort taken(DeadPort::kNeverAnswers);
   EXPECT_EQ(TestServer().CountInLog("metrics"), 0);
   for (const std::string& flag : std::vector<std::string>{
-           "--metrics_listen=9447", "--metrics_listen=" + taken.address(), "--log_format=xml"}) {
+           "--metrics_listen=9447", "--metrics_listen=" + taken.address(), "--health_listen=7448",
+           "--health_listen=" + taken.address(), "--log_format=xml"}) {
     Process server("bin/gpuwired", {"--backend=cpu", "--listen=127.0.0.1:0", flag});
     EXPECT_EQ(server.Wait(), 1);
     EXPECT_THAT(server.errors(), HasSubstr(flag.substr(0, flag.find('='))));
   }
+}
+
+TEST_F(OperationsTest, TheHealthPortNeedsNoTokenServesNothingElseAndFollowsTheDrain) {
+  Serve({"--health_listen=127.0.0.1:0", "--drain_time=1m"});
+  const std::string log = server_->log();
+  const std::string port =
+      std::to_string(std::stoi(log.substr(log.find("are at 127.0.0.1:") + 17)));
+  const std::string there = "--server=127.0.0.1:" + port;
+  Process anonymous("bin/gpuwire", {"health", "--json", there});
+  EXPECT_EQ(anonymous.Wait(), 0) << anonymous.errors();
+  EXPECT_EQ(anonymous.output(), "{\"server\":\"127.0.0.1:" + port + "\",\"serving\":true}\n");
+  EXPECT_THAT(Command("boss", {"sessions", there}, 1), HasSubstr("is no gpuwire server"));
+
+  const Session session = Open(As("red"));
+  server_->AwaitLog("draining", [&] { server_->process().Signal(SIGTERM); });
+  EXPECT_THAT(Command("red", {"health", there}, 1), HasSubstr("is draining"));
+  EXPECT_THAT(Command("red", {"health"}, 1), HasSubstr("is draining"));
 }
 
 TEST_F(OperationsTest, EveryLineOfTheJsonLogIsAnObjectAndTheWorkersNameTheirTenant) {
