@@ -1,6 +1,5 @@
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -13,24 +12,9 @@ import jcuda.runtime.JCuda;
 /** An ordinary JCuda program: it trains a network to read handwritten digits, and tests it. */
 public final class DigitsDemo {
   private static final int TRAINING_IMAGES = 28 * Network.BATCH;
-  private static final int EPOCHS = 12;
-  private static final float FIRST_RATE = 0.05f;
+  private static final int EPOCHS = Network.EPOCHS;
   private static final double REQUIRED_PERCENT = 95;
   private static final int DRAWN = 4;
-
-  private record Prediction(Digit digit, int guess, float probability) {
-    static Prediction of(Digit digit, float[] probabilities) {
-      int best = 0;
-      for (int i = 1; i < probabilities.length; i++) {
-        best = probabilities[i] > probabilities[best] ? i : best;
-      }
-      return new Prediction(digit, best, probabilities[best]);
-    }
-
-    boolean isRight() {
-      return guess == digit.label;
-    }
-  }
 
   private DigitsDemo() {}
 
@@ -67,14 +51,13 @@ public final class DigitsDemo {
       Network network = new Network(gpu, random);
       long start = System.nanoTime();
       for (int epoch = 1; epoch <= EPOCHS; epoch++) {
-        Collections.shuffle(training, random);
-        double loss = trainEpoch(network, training, FIRST_RATE * (EPOCHS + 1 - epoch) / EPOCHS);
+        double loss = network.trainEpoch(training, epoch, random);
         String bar = "##".repeat(epoch) + "  ".repeat(EPOCHS - epoch);
         print(
             "  epoch %2d/%d  [%s]  loss %.4f  %4.1f s%n",
             epoch, EPOCHS, bar, loss, (System.nanoTime() - start) / 1e9);
       }
-      List<Prediction> predictions = predict(network, heldOut);
+      List<Prediction> predictions = network.predict(heldOut);
       long right = predictions.stream().filter(Prediction::isRight).count();
       double percent = 100.0 * right / predictions.size();
       print(
@@ -82,33 +65,6 @@ public final class DigitsDemo {
       draw(predictions.subList(0, DRAWN));
       return percent;
     }
-  }
-
-  /** Gives the mean cross-entropy. */
-  private static double trainEpoch(Network network, List<Digit> digits, float rate) {
-    double loss = 0;
-    for (int first = 0; first < digits.size(); first += Network.BATCH) {
-      List<Digit> batch = digits.subList(first, first + Network.BATCH);
-      network.train(batch, rate);
-      float[][] probabilities = network.readProbabilities();
-      for (int i = 0; i < batch.size(); i++) {
-        loss -= Math.log(probabilities[i][batch.get(i).label]);
-      }
-    }
-    return loss / digits.size();
-  }
-
-  private static List<Prediction> predict(Network network, List<Digit> digits) {
-    List<Prediction> predictions = new ArrayList<>();
-    for (int first = 0; first < digits.size(); first += Network.BATCH) {
-      List<Digit> batch = digits.subList(first, Math.min(first + Network.BATCH, digits.size()));
-      network.classify(batch);
-      float[][] probabilities = network.readProbabilities();
-      for (int i = 0; i < batch.size(); i++) {
-        predictions.add(Prediction.of(batch.get(i), probabilities[i]));
-      }
-    }
-    return predictions;
   }
 
   private static void draw(List<Prediction> predictions) {

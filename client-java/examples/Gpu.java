@@ -1,5 +1,7 @@
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import jcuda.Pointer;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
@@ -15,6 +17,10 @@ final class Gpu implements AutoCloseable {
 
   final cublasHandle blas = new cublasHandle();
   final cudnnHandle dnn = new cudnnHandle();
+
+  /** All that has been or will be learned, in the order of its creation. */
+  final List<Tensor> learned = new ArrayList<>();
+
   private final Deque<Runnable> releases = new ArrayDeque<>();
 
   Gpu() {

@@ -5,6 +5,7 @@ import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToDevice;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import jcuda.Pointer;
@@ -15,6 +16,9 @@ import jcuda.runtime.JCuda;
 /** A small convolutional network that tells digits apart, one batch at a time. */
 final class Network {
   static final int BATCH = 50;
+  static final int EPOCHS = 12;
+
+  private static final float FIRST_RATE = 0.05f;
 
   private final Gpu gpu;
   private final List<Layer> layers = new ArrayList<>();
@@ -79,6 +83,53 @@ final class Network {
     float[][] rows = new float[BATCH][];
     Arrays.setAll(rows, i -> Arrays.copyOfRange(all, i * Digit.CLASSES, (i + 1) * Digit.CLASSES));
     return rows;
+  }
+
+  /** Trains on every whole batch, in a new order. Gives the mean cross-entropy. */
+  double trainEpoch(List<Digit> digits, int epoch, Random random) {
+    Collections.shuffle(digits, random);
+    double loss = 0;
+    for (int first = 0; first + BATCH <= digits.size(); first += BATCH) {
+      List<Digit> batch = digits.subList(first, first + BATCH);
+      train(batch, FIRST_RATE * (EPOCHS + 1 - epoch) / EPOCHS);
+      float[][] rows = readProbabilities();
+      for (int i = 0; i < BATCH; i++) {
+        loss -= Math.log(rows[i][batch.get(i).label]);
+      }
+    }
+    return loss / digits.size();
+  }
+
+  List<Prediction> predict(List<Digit> digits) {
+    List<Prediction> predictions = new ArrayList<>();
+    for (int first = 0; first < digits.size(); first += BATCH) {
+      List<Digit> batch = digits.subList(first, Math.min(first + BATCH, digits.size()));
+      classify(batch);
+      float[][] rows = readProbabilities();
+      for (int i = 0; i < batch.size(); i++) {
+        predictions.add(Prediction.of(batch.get(i), rows[i]));
+      }
+    }
+    return predictions;
+  }
+
+  /** Copies what it has learned to the host. */
+  List<float[]> save() {
+    List<float[]> saved = new ArrayList<>();
+    for (Tensor tensor : gpu.learned) {
+      float[] values = new float[tensor.size()];
+      JCuda.cudaMemcpy(Pointer.to(values), tensor.values, tensor.bytes(), cudaMemcpyDeviceToHost);
+      saved.add(values);
+    }
+    return saved;
+  }
+
+  void load(List<float[]> saved) {
+    for (int i = 0; i < saved.size(); i++) {
+      Tensor tensor = gpu.learned.get(i);
+      JCuda.cudaMemcpy(
+          tensor.values, Pointer.to(saved.get(i)), tensor.bytes(), cudaMemcpyHostToDevice);
+    }
   }
 
   private Tensor output() {

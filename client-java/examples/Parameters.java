@@ -22,6 +22,8 @@ final class Parameters {
     this.gpu = gpu;
     weights = new Tensor(gpu, outputs, inputs, side);
     biases = new Tensor(gpu, 1, outputs, 1);
+    gpu.learned.add(weights);
+    gpu.learned.add(biases);
     float[] initial = new float[weights.size()];
     for (int i = 0; i < initial.length; i++) {
       initial[i] = (float) (random.nextGaussian() * Math.sqrt(2.0 / weights.sizeOfOne()));

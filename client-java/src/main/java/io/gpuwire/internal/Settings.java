@@ -48,6 +48,7 @@ record Settings(
   /** Throws for a bad value, and names its setting. */
   static Settings of(Options options) throws Unreachable {
     Typos.warnOnce();
+    ClassPath.warnOnce();
     String server = value("server", options.server(), "127.0.0.1:7447");
     List<Address> addresses = addresses(server);
     String report = value("report", null, "off");

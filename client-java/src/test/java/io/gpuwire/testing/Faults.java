@@ -25,6 +25,7 @@ public final class Faults {
 
   /** Makes the commands' shape known in the current session. */
   public Faults() {
+    TestServer.assumeOwnServer();
     ok(cublasSetStream(handle, stream));
     ok(send(1));
     ok(cudaStreamSynchronize(stream));

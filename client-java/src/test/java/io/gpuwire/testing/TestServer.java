@@ -2,6 +2,7 @@ package io.gpuwire.testing;
 
 import static io.gpuwire.testing.Checks.eventually;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gpuwire.Options;
 import java.io.IOException;
@@ -14,13 +15,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** A gpuwired process on a loopback port of its own, with the fault library in its workers. */
+/**
+ * A gpuwired process on a loopback port of its own, with the fault library in its workers.
+ *
+ * <p>With GPUWIRE_TEST_SERVER set, the shared one stands for the server there, and a test that
+ * needs a process or a fault is skipped.
+ */
 public final class TestServer implements AutoCloseable {
   public static final String BACKEND = System.getProperty("gpuwire.test.backend", "cpu");
 
   /** A tree with bin/gpuwired and what the tests need in tests/. */
   public static final Path ROOT =
       Path.of(System.getProperty("gpuwire.test.root", "../build/main")).toAbsolutePath();
+
+  private static final String OUTSIDE = System.getenv("GPUWIRE_TEST_SERVER");
 
   private static TestServer shared;
 
@@ -33,7 +41,14 @@ public final class TestServer implements AutoCloseable {
     this("127.0.0.1:0");
   }
 
+  private TestServer(Path folder, Process process, String address) {
+    this.folder = folder;
+    this.process = process;
+    this.address = address;
+  }
+
   public TestServer(String listen, String... flags) {
+    assumeOwnServer();
     try {
       folder = Files.createTempDirectory("gpuwire-test");
       Path port = folder.resolve("port");
@@ -60,6 +75,9 @@ public final class TestServer implements AutoCloseable {
 
   /** For tests that leave the server unharmed. It stops with the JVM. */
   public static synchronized TestServer shared() {
+    if (OUTSIDE != null) {
+      return new TestServer(null, null, OUTSIDE);
+    }
     if (shared == null) {
       shared = new TestServer();
       Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
@@ -67,16 +85,22 @@ public final class TestServer implements AutoCloseable {
     return shared;
   }
 
+  static void assumeOwnServer() {
+    assumeTrue(OUTSIDE == null, "It needs a server of its own, not GPUWIRE_TEST_SERVER.");
+  }
+
   public String address() {
     return address;
   }
 
   public long pid() {
+    assumeOwnServer();
     return process.pid();
   }
 
   /** How many lines of its log have these words. */
   public long countInLog(String words) {
+    assumeOwnServer();
     try (Stream<String> lines = Files.lines(folder.resolve("log"))) {
       return lines.filter(line -> line.contains(words)).count();
     } catch (IOException e) {
@@ -89,6 +113,7 @@ public final class TestServer implements AutoCloseable {
   }
 
   public Gate newGate() {
+    assumeOwnServer();
     return new Gate(folder, gates.getAndIncrement());
   }
 
