@@ -32,7 +32,10 @@ dependencies:
   # Java.
   - openjdk=17.0.18
   - maven=3.9.16
+  # The proxy that the tests put before two servers.
+  - nginx=1.31.1
   # Linters.
   - clang-tools=22.1.0
+  - clang-22=22.1.0
   - buf=1.66.0
   - shellcheck=0.11.0

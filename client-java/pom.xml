@@ -8,10 +8,19 @@
   <artifactId>gpuwire-jcuda</artifactId>
   <version>0.1.0</version>
   <description>JCuda's API in pure Java, on a GPU that a gpuwire server holds.</description>
+  <name>gpuwire-jcuda</name>
+
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
+    </license>
+  </licenses>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.test.skip>false</maven.test.skip>
     <protoc>protoc</protoc>
     <gpuwire.plugin>../build/main/tools/protoc-gen-gpuwire</gpuwire.plugin>
     <generated>${project.build.directory}/generated-sources/protoc</generated>
@@ -50,6 +59,8 @@
   </dependencies>
 
   <build>
+    <finalName>gpuwire-jcuda-all</finalName>
+
     <testResources>
       <testResource>
         <directory>src/test/resources</directory>
@@ -72,6 +83,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <!-- The last build's has been shaded. -->
+            <forceCreation>true</forceCreation>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -133,13 +148,14 @@
               <goal>run</goal>
             </goals>
             <configuration>
+              <skip>${maven.test.skip}</skip>
               <target>
                 <property name="jars" location="${project.build.directory}/standalone-tests"/>
                 <delete dir="${jars}" quiet="true"/>
                 <copy todir="${jars}" flatten="true" includeEmptyDirs="false">
                   <path refid="maven.test.classpath"/>
-                  <file file="${project.build.directory}/${project.build.finalName}.jar"/>
                 </copy>
+                <jar destfile="${jars}/gpuwire-jcuda.jar" basedir="${project.build.outputDirectory}"/>
                 <jar destfile="${jars}/gpuwire-jcuda-tests.jar"
                      basedir="${project.build.testOutputDirectory}"/>
               </target>
@@ -185,8 +201,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/gpuwire-jcuda-all.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- The artifact holds its dependencies, so a program may have other versions. -->
               <artifactSet>
                 <!-- Annotations only. -->
                 <excludes>
@@ -234,6 +249,10 @@
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/gpuwire/LICENSE</resource>
+                  <file>${project.basedir}/../LICENSE</file>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
                 </transformer>
@@ -246,6 +265,41 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- mvn -Prelease package -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <excludePackageNames>io.gpuwire.internal:io.gpuwire.proto:io.gpuwire.generated</excludePackageNames>
+              <doclint>reference</doclint>
+              <quiet>true</quiet>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- mvn -Plint test-compile -->
       <id>lint</id>

@@ -11,7 +11,7 @@ install(TARGETS ${compat} DESTINATION lib/compat)
 install(DIRECTORY client-cpp/include/ DESTINATION include)
 install(DIRECTORY proto/gpuwire DESTINATION share/proto)
 
-install(FILES LICENSE DESTINATION share)
+install(FILES LICENSE deploy/gpuwired.service deploy/grafana-dashboard.json DESTINATION share)
 
 write_basic_package_version_file(gpuwire-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/gpuwire-config.cmake cmake/FindCudaHeaders.cmake

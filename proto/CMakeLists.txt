@@ -1,21 +1,3 @@
-# gpuwire_protobuf_classes(VARIABLE name...): compiles gpuwire/v1/NAME.proto to protobuf's own C++
-# classes. Operations have none: they would be most of the build time.
-function(gpuwire_protobuf_classes variable)
-  set(outputs "")
-  foreach(name IN LISTS ARGN)
-    set(proto ${PROJECT_SOURCE_DIR}/proto/gpuwire/v1/${name}.proto)
-    set(stem ${GPUWIRE_GENERATED}/gpuwire/v1/${name})
-    add_custom_command(
-      OUTPUT ${stem}.pb.cc ${stem}.pb.h
-      COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/proto --cpp_out=${GPUWIRE_GENERATED} ${proto}
-      DEPENDS ${proto})
-    list(APPEND outputs ${stem}.pb.cc ${stem}.pb.h)
-  endforeach()
-  set(${variable} ${outputs} PARENT_SCOPE)
-endfunction()
-
-add_subdirectory(plugin)
-
 # Files that come out the same are left alone, so that they are not compiled again.
 file(GLOB protos CONFIGURE_DEPENDS gpuwire/v1/*.proto)
 set(names tables.cc descriptors.cc worker_calls.cc client_helpers.h client_runtime.cc client_blas.cc
@@ -24,7 +6,7 @@ set(names tables.cc descriptors.cc worker_calls.cc client_helpers.h client_runti
           coverage_facts.txt)
 list(TRANSFORM names PREPEND ${GPUWIRE_GENERATED}/ OUTPUT_VARIABLE outputs)
 set(fresh ${CMAKE_CURRENT_BINARY_DIR}/fresh)
-file(MAKE_DIRECTORY ${fresh} ${GPUWIRE_GENERATED})
+file(MAKE_DIRECTORY ${fresh})
 add_custom_command(
   OUTPUT ${outputs}
   COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --plugin=$<TARGET_FILE:protoc-gen-gpuwire>

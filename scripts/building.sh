@@ -2,15 +2,18 @@
 # How the commands build. Sourced in the checkout, after env.sh and common.sh.
 
 BUILD="$(realpath -m "${GPUWIRE_BUILD_DIR:-build/main}")"
-# shellcheck disable=SC2034 # For the commands.
 SERVER_TARGETS=(gpuwired gpuwire-worker gpuwire_cpu)
-# shellcheck disable=SC2034
 CLIENT_TARGETS=(gpuwire_client gpuwire_compat_runtime gpuwire_compat_blas gpuwire_compat_dnn
   gpuwire_compat_driver gpuwire_compat_nvrtc)
 
+# configure_once [CMAKE_OPTION...]
+configure_once() {
+  [ -f "$BUILD/build.ninja" ] || quietly cmake -S . -B "$BUILD" "$@"
+}
+
 # build_cpp TARGET...: on a terminal, ninja shows its progress in one line.
 build_cpp() {
-  [ -f "$BUILD/build.ninja" ] || quietly cmake -S . -B "$BUILD"
+  configure_once
   echo "Building C++ in ${BUILD#"$PWD"/} (minutes the first time)..."
   if [ -t 1 ]; then
     cmake --build "$BUILD" --target "$@"
@@ -18,6 +21,9 @@ build_cpp() {
     quietly cmake --build "$BUILD" --target "$@"
   fi
 }
+
+# shellcheck disable=SC2034 # For the commands.
+VERSION="$(sed -n 's/^project(gpuwire VERSION \([^ ]*\).*/\1/p' CMakeLists.txt)"
 
 maven() {
   mvn --batch-mode --no-transfer-progress --file client-java/pom.xml \
@@ -45,10 +51,16 @@ build_java() {
   collect_java
 }
 
+# What `./dev dist` packs.
+build_product() {
+  build_cpp "${SERVER_TARGETS[@]}" "${CLIENT_TARGETS[@]}" gpuwire
+  build_java
+}
+
 # sources PATTERN...: the hand-written files with such names. This works outside git too.
 sources() {
   local pattern
   for pattern in "$@"; do
-    find client-cpp common proto scripts server tests -name "$pattern"
+    find client-cpp common deploy examples proto scripts server tests -name "$pattern"
   done | sort
 }

@@ -4,7 +4,14 @@
 
 SCRATCH="$(mktemp -d)"
 SERVER_PID=""
-trap 'stop_server; rm -rf "$SCRATCH"' EXIT
+AT_EXIT=(stop_server) # Commands, which run in reverse order.
+trap clean_up EXIT
+
+clean_up() {
+  local i
+  for ((i = ${#AT_EXIT[@]} - 1; i >= 0; i--)); do eval "${AT_EXIT[i]}" >/dev/null 2>&1 || true; done
+  rm -rf "$SCRATCH"
+}
 
 fail() {
   echo "$*" >&2
@@ -16,6 +23,27 @@ quietly() {
   "$@" >"$SCRATCH/quiet.log" 2>&1 && return
   cat "$SCRATCH/quiet.log" >&2
   fail "Failed: $*"
+}
+
+# expect WORDS COMMAND...: it must succeed, and print them.
+expect() {
+  quietly "${@:2}"
+  grep -qF -- "$1" "$SCRATCH/quiet.log" || fail "${*:2} did not print \"$1\", but: $(<"$SCRATCH/quiet.log")"
+}
+
+# eventually COMMAND...: whether it succeeds within two minutes.
+eventually() {
+  local deadline=$((SECONDS + 120))
+  until "$@" >/dev/null 2>&1; do
+    [ $SECONDS -lt $deadline ] || return 1
+    sleep 0.5
+  done
+}
+
+# in_background NAME COMMAND...: it runs until the script ends, and writes to $SCRATCH/NAME.log.
+in_background() {
+  "${@:2}" >"$SCRATCH/$1.log" 2>&1 &
+  AT_EXIT+=("kill -KILL $!; wait $!")
 }
 
 # start_server TREE BACKEND [FLAG...]: starts gpuwired on a free port and points GPUWIRE_SERVER at it. If the
@@ -77,6 +105,13 @@ through_gpuwire() {
 # java_example TREE CLASS ARGUMENT...
 java_example() {
   java -cp "$1/java/gpuwire-jcuda-all.jar:$1/examples" "${@:2}"
+}
+
+# run_java_tests TREE BACKEND [JUNIT_OPTION...]
+run_java_tests() {
+  java -Dgpuwire.test.root="$1" -Dgpuwire.test.backend="$2" -cp "$1/tests/java/*" \
+    org.junit.platform.console.ConsoleLauncher execute --disable-banner --disable-ansi-colors \
+    --details=summary --fail-if-no-tests --scan-classpath "$1/tests/java/gpuwire-jcuda-tests.jar" "${@:3}"
 }
 
 run_digits_demo() {

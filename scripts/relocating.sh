@@ -49,14 +49,35 @@ relocate_in() {
   relocate "$2" "$root/$PRIVATE:$root/lib" "${@:3}"
 }
 
+# add_licenses TREE: those of the packages that its private libraries come from.
+add_licenses() {
+  local record package licenses
+  while IFS= read -r record; do
+    package="$1/share/third-party/$(basename "$record" .json)"
+    licenses="$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$record")/info/licenses"
+    mkdir -p "$package"
+    sed -n 's/.*"license": "\(.*\)".*/\1/p' "$record" >"$package/SPDX"
+    [ ! -d "$licenses" ] || cp -r "$licenses/." "$package"
+  done < <(find "$1/$PRIVATE" -type f -printf '"lib/%f"\n' | grep -lFf - "$ENV_DIR"/conda-meta/*.json)
+}
+
 # make_dist TREE: replaces TREE with what `./dev dist` makes.
 make_dist() {
   local files file
   rm -rf "$1"
   quietly cmake --install "$BUILD" --prefix "$1"
-  cp -r "$BUILD/java" "$1"
+  [ ! -d "$BUILD/java" ] || cp -r "$BUILD/java" "$1"
   mapfile -t files < <(elf_files "$1")
   add_private_libraries "$1" "${files[@]/#"$1"/"$BUILD"}"
+  add_licenses "$1"
   # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may hold other versions.
   for file in "${files[@]}"; do relocate_in "$1" "$file" --force-rpath; done
+}
+
+# make_tarball FOLDER: packs a dist tree there, and sets TARBALL.
+make_tarball() {
+  local name="gpuwire-$VERSION"
+  TARBALL="$1/$name-linux-$MACHINE.tar.gz"
+  make_dist "$SCRATCH/$name"
+  tar -C "$SCRATCH" --owner=0 --group=0 --remove-files -czf "$TARBALL" "$name"
 }

@@ -7,12 +7,13 @@ test_sanitized() {
   local sanitizers=thread status=0 options
   [ "$1" = thread ] || sanitizers=address,undefined
   BUILD="$(dirname "$BUILD")/$1"
-  [ -f "$BUILD/build.ninja" ] || quietly cmake -S . -B "$BUILD" -DGPUWIRE_SANITIZER=$sanitizers
+  configure_once -DGPUWIRE_SANITIZER=$sanitizers
   # A test may expect a process to die, so reports go to files. A confined worker can write here.
   REPORTS="$(mktemp -d /dev/shm/gpuwire-reports-XXXXXX)"
-  trap 'stop_server; rm -rf "$SCRATCH" "$REPORTS"' EXIT
+  AT_EXIT+=("rm -rf $REPORTS")
   options="log_path=$REPORTS/report:allocator_may_return_null=1"
-  export ASAN_OPTIONS="$options" UBSAN_OPTIONS="$options:print_stacktrace=1" TSAN_OPTIONS="$options"
+  export ASAN_OPTIONS="$options" UBSAN_OPTIONS="$options:print_stacktrace=1"
+  export TSAN_OPTIONS="$options:atexit_sleep_ms=0:ignore_noninstrumented_modules=1"
   "run_with_$1" || status=1
   if [ -n "$(ls "$REPORTS")" ]; then
     cat "$REPORTS"/*

@@ -35,11 +35,7 @@ run_suite() {
     transcripts) check_transcripts ;;
     record) record_statuses ;;
     client | protocol) run_in_shards "$TREE/tests/$1_test" ;;
-    java)
-      java -Dgpuwire.test.root="$TREE" -Dgpuwire.test.backend="$BACKEND" -cp "$TREE/tests/java/*" \
-        org.junit.platform.console.ConsoleLauncher execute --disable-banner --disable-ansi-colors \
-        --details=summary --fail-if-no-tests --scan-classpath "$TREE/tests/java/gpuwire-jcuda-tests.jar"
-      ;;
+    java) run_java_tests "$TREE" "$BACKEND" ;;
     example) "$TREE/examples/multiply" | grep -F "= [19 22; 43 50] on the $BACKEND backend" ;;
     demo) run_digits_demo "$TREE" ;;
     bench) run_benchmark "$TREE" "$BACKEND" ;;

@@ -1,3 +1,4 @@
+find_package(spdlog CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 
 add_subdirectory(backend/cpu)

@@ -4,6 +4,8 @@
 
 # shellcheck source=scripts/coverage.sh
 source scripts/coverage.sh
+# shellcheck source=scripts/tidy.sh
+source scripts/tidy.sh
 
 failed=()
 
@@ -11,21 +13,6 @@ failed=()
 check() {
   echo "== $1"
   "${@:2}" || failed+=("$1")
-}
-
-# Each file is checked as the build compiles it, with GCC's headers: the toolchain has none of
-# Clang's. Clang cannot read GCC's vector intrinsics, so Abseil is made to do without them.
-tidy() {
-  local flags=(
-    --gcc-install-dir="$(dirname "$("$CXX" -print-libgcc-file-name)")"
-    --sysroot="$("$CXX" -print-sysroot)"
-    -idirafter"$("$CXX" -print-file-name=include)"
-    -U__SSE__ -U__SSE2__ -fno-caret-diagnostics
-  )
-  # Nor can it read GCC's precompiled headers. Without them, an include that is missing shows too.
-  sed -E 's/ -Winvalid-pch -include [^ ]+//' "$BUILD/compile_commands.json" >"$SCRATCH/compile_commands.json"
-  printf '%s\n' "$@" |
-    xargs -P "$(nproc)" -n 1 clang-tidy -p "$SCRATCH" --quiet "${flags[@]/#/--extra-arg=}"
 }
 
 # The jars of JCudnn and CUDA4J are not to be had for japicmp, so listings of their declarations stand
@@ -53,6 +40,10 @@ check "buf lint" buf lint proto
 check "buf breaking" buf breaking proto --against proto/released.binpb.gz
 check "buf format" buf format --diff --exit-code proto
 check shellcheck shellcheck --external-sources dev .ci/run "${shell_files[@]}"
+use_outside_tools
+check ruff ruff check --no-cache examples
+check "ruff format" ruff format --no-cache --diff examples
+check mypy mypy --strict --ignore-missing-imports --cache-dir=/dev/null examples
 check docs/coverage.md check_coverage # This builds the jar for the next checks.
 check "the listed declarations" check_listings
 check "Error Prone, google-java-format and japicmp" \

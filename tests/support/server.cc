@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -12,6 +13,8 @@
 
 namespace gpuwire::test {
 namespace {
+
+constexpr char kNeedsItsOwn[] = "this test needs a server of its own, not GPUWIRE_TEST_SERVER";
 
 std::vector<std::string> WithCommonFlags(std::vector<std::string> flags,
                                          const std::string& folder) {
@@ -31,12 +34,18 @@ std::vector<std::string> WithFolders(std::vector<std::string> variables, const s
 
 }  // namespace
 
-TestServer::TestServer(std::vector<std::string> flags, std::vector<std::string> variables)
-    : process_("bin/gpuwired", WithCommonFlags(flags, folder_.path()),
-               WithFolders(std::move(variables), folder_.path(), temporary_.path())) {
+TestServer::TestServer(std::vector<std::string> flags, std::vector<std::string> variables) {
+  if (const char* const outside = std::getenv("GPUWIRE_TEST_SERVER")) {
+    if (!flags.empty() || !variables.empty()) Abandon(kNeedsItsOwn);
+    address_ = outside;
+    return;
+  }
+  process_ = std::make_unique<Process>(
+      "bin/gpuwired", WithCommonFlags(flags, folder_.path()),
+      WithFolders(std::move(variables), folder_.path(), temporary_.path()));
   int port = -1;
   Eventually(
-      [&] { return std::ifstream(folder_.path() + "/port") >> port || process_.HasEnded(); });
+      [&] { return std::ifstream(folder_.path() + "/port") >> port || process_->HasEnded(); });
   if (port < 0) Abandon("gpuwired did not start: " + log());
   address_ = "127.0.0.1:" + std::to_string(port);
   for (std::string& flag : flags) {
@@ -45,10 +54,16 @@ TestServer::TestServer(std::vector<std::string> flags, std::vector<std::string> 
 }
 
 TestServer::~TestServer() {
-  process_.Signal(SIGTERM);
-  const int code = process_.Wait();
+  if (!process_) return;
+  process_->Signal(SIGTERM);
+  const int code = process_->Wait();
   EXPECT_TRUE(code == 0 || code == 128 + SIGKILL) << "gpuwired ended with " << code;
   if (testing::Test::HasFailure()) std::cerr << "The server's log:\n" << log();
+}
+
+Process& TestServer::process() const {
+  if (!process_) Abandon(kNeedsItsOwn);
+  return *process_;
 }
 
 int TestServer::CountInLog(const std::string& words) const {
@@ -65,7 +80,7 @@ void TestServer::AwaitLog(const std::string& words, const std::function<void()>&
 
 std::vector<pid_t> TestServer::Workers() const {
   std::vector<pid_t> workers;
-  const std::string parent = "PPid:\t" + std::to_string(process_.id()) + "\n";
+  const std::string parent = "PPid:\t" + std::to_string(process().id()) + "\n";
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     if (ReadFile(entry.path() / "status").find(parent) == std::string::npos) continue;
     workers.push_back(std::stoi(entry.path().filename().string()));
@@ -78,6 +93,7 @@ void TestServer::PrepareAttempt(const std::string& verb, const std::string& targ
 }
 
 Gate::Gate(TestServer& server) : folder_(server.folder_.path()), number_(server.gates_++) {
+  if (!server.process_) Abandon(kNeedsItsOwn);
   if (number_ >= faults::kGates) Abandon("the server has no more gates");
 }
 

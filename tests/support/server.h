@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,14 +16,17 @@ namespace gpuwire::test {
 
 // A real gpuwired on a free loopback port, with the fault library over the backend under test.
 // It prints its log if the test has failed.
+//
+// With GPUWIRE_TEST_SERVER set, it stands for the server there instead. That serves only tests that
+// need no flags, no faults and no process.
 class TestServer {
  public:
   explicit TestServer(std::vector<std::string> flags = {}, std::vector<std::string> variables = {});
   ~TestServer();
 
   const std::string& address() const { return address_; }
-  Process& process() { return process_; }
-  std::string log() const { return process_.errors(); }
+  Process& process() const;
+  std::string log() const { return process_ ? process_->errors() : ""; }
   // How many lines of the log have these words.
   int CountInLog(const std::string& words) const;
   // Runs `cause`, and waits for one more such line.
@@ -40,7 +44,7 @@ class TestServer {
 
   TemporaryFolder folder_;
   TemporaryFolder temporary_;
-  Process process_;
+  std::unique_ptr<Process> process_;
   std::string address_;
   int gates_ = 0;
 };
