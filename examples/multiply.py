@@ -52,7 +52,15 @@ def multiply(channel: grpc.Channel, metadata: Metadata) -> tuple[float, ...]:
     gemm = level3_pb.GemmRequest(
         precision="PRECISION_S",
         handle=handle,
-        **{"m": 2, "n": 2, "k": 2, "a": a, "lda": 2, "b": b, "ldb": 2, "c": c, "ldc": 2},
+        m=2,
+        n=2,
+        k=2,
+        a=a,
+        lda=2,
+        b=b,
+        ldb=2,
+        c=c,
+        ldc=2,
         alpha={"value": floats(1)},
         beta={"value": floats(0)},
     )

@@ -7,6 +7,7 @@ CLIENT_TARGETS=(gpuwire_client gpuwire_compat_runtime gpuwire_compat_blas gpuwir
   gpuwire_compat_driver gpuwire_compat_nvrtc)
 
 # configure_once [CMAKE_OPTION...]
+# shellcheck disable=SC2120 # Other files pass options.
 configure_once() {
   [ -f "$BUILD/build.ninja" ] || quietly cmake -S . -B "$BUILD" "$@"
 }

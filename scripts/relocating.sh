@@ -58,7 +58,8 @@ add_licenses() {
     mkdir -p "$package"
     sed -n 's/.*"license": "\(.*\)".*/\1/p' "$record" >"$package/SPDX"
     [ ! -d "$licenses" ] || cp -r "$licenses/." "$package"
-  done < <(find "$1/$PRIVATE" -type f -printf '"lib/%f"\n' | grep -lFf - "$ENV_DIR"/conda-meta/*.json)
+  done < <(find "$1/$PRIVATE" -type f -printf '"lib/%f"\n' |
+    grep --files-with-matches --fixed-strings --file=- -- "$ENV_DIR"/conda-meta/*.json)
 }
 
 # make_dist TREE: replaces TREE with what `./dev dist` makes.

@@ -78,6 +78,7 @@ quietly kubectl apply --dry-run=server --validate=strict --warnings-as-errors -f
 quietly helm install gpuwire $CHART "${values[@]}" "${tenants[@]}" --set drainSeconds=100
 holds service/gpuwire '.spec.clusterIP == "None"'
 holds networkpolicy/gpuwire '.spec | .egress == null and [.ingress[].ports[].port] == ["grpc"]'
+# shellcheck disable=SC2016 # The variable is jq's.
 holds daemonset/gpuwire '.spec.template.spec | .terminationGracePeriodSeconds > 100 and (.containers[0] |
   .resources.limits["nvidia.com/gpu"] == "1" and any(.args[]; . == "--drain_time=100s") and
   (.readinessProbe.grpc.port as $port | any(.args[]; . == "--health_listen=[::]:\($port)")))'

@@ -76,7 +76,7 @@ check_protos() {
   expect "Hello from the GPU" examples/round_trip.sh
   expect "Hello from the GPU" examples/round_trip.sh -import-path "$tree/share/proto" \
     -proto=gpuwire/v1/{session,runtime_memory}.proto
-  expect "$PRODUCT" env PYTHONPATH="$tree/share/proto" "$ROOT/.env-tools/bin/python" examples/multiply.py
+  expect "$PRODUCT" env PYTHONPATH="$tree/share/proto" .env-tools/bin/python examples/multiply.py
 }
 
 build_product
