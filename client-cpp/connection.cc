@@ -63,7 +63,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(
     if (dl_iterate_phdr(LinksGrpc, nullptr) == 0) wire::PollInCallingThreads();
   });
   std::unique_ptr<Connection> connection;
-  const absl::Status status =
+  absl::Status status =
       wire::OpenOnLeastLoaded(settings.server, [&](const wire::Endpoint& server) {
         Settings chosen = settings;
         chosen.server = server;

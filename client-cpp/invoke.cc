@@ -29,8 +29,8 @@ const char* KeepForGood(std::string_view text) {
 }
 
 // The library that the program has called, where the runtime's code may serve the driver.
-const wire::LibrarySpec& Called(const char* name, const wire::LibrarySpec& serving) {
-  return wire::IsDriverFunction(name) ? wire::kDriverLibrary : serving;
+const wire::LibrarySpec& Called(const char* name, const wire::LibrarySpec* serving) {
+  return wire::IsDriverFunction(name) ? wire::kDriverLibrary : *serving;
 }
 
 void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* name,
@@ -52,7 +52,7 @@ void Report(ThreadState& thread, const wire::LibrarySpec& library, const char* n
 int InSession(const char* name, const wire::LibrarySpec& serving,
               absl::FunctionRef<Outcome(const Caller&)> body) {
   const ApiCall reported(name);
-  const wire::LibrarySpec& library = Called(name, serving);
+  const wire::LibrarySpec& library = Called(name, &serving);
   ThreadState& thread = ThreadState::Current();
   SessionCore& session = thread.session();
   Outcome outcome;
@@ -96,7 +96,7 @@ Result InvokeSlots(size_t index, const uint64_t* arguments, const char* name) {
 }
 
 int RefuseRuntimeCall(const char* name, int status, const std::string& detail) {
-  Report(ThreadState::Current(), Called(name, wire::kRuntimeLibrary), name, {status, detail});
+  Report(ThreadState::Current(), Called(name, &wire::kRuntimeLibrary), name, {status, detail});
   return status;
 }
 

@@ -95,9 +95,10 @@ CUresult Launch(const char* name, const CUDA_LAUNCH_PARAMS& launch, void** extra
     Outcome outcome = p.Gather(caller, launch.function, launch.kernelParams, extra);
     if (!outcome.ok()) return outcome;
     const auto call = [&](size_t function, auto... rest) {
+      const void* const table = p.table.data();
       return caller.Call(function, launch.function, launch.gridDimX, launch.gridDimY,
                          launch.gridDimZ, launch.blockDimX, launch.blockDimY, launch.blockDimZ,
-                         launch.sharedMemBytes, launch.hStream, p.table.data(), rest...);
+                         launch.sharedMemBytes, launch.hStream, table, rest...);
     };
     return cooperative ? call(helper::kLaunchCooperativeKernel, p.table.size())
                        : call(helper::kLaunchKernel, p.packed.data(), p.table.size(),

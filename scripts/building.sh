@@ -12,14 +12,15 @@ configure_once() {
   [ -f "$BUILD/build.ninja" ] || quietly cmake -S . -B "$BUILD" "$@"
 }
 
-# build_cpp TARGET...: on a terminal, ninja shows its progress in one line.
+# build_cpp TARGET...: on a terminal, ninja shows its progress in one line. Builds take turns.
 build_cpp() {
+  local command=(flock --close "$BUILD" cmake --build "$BUILD" --target "$@")
   configure_once
   echo "Building C++ in ${BUILD#"$PWD"/} (minutes the first time)..."
   if [ -t 1 ]; then
-    cmake --build "$BUILD" --target "$@"
+    "${command[@]}"
   else
-    quietly cmake --build "$BUILD" --target "$@"
+    quietly "${command[@]}"
   fi
 }
 

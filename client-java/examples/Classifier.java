@@ -14,7 +14,10 @@ import jcuda.CudaException;
  */
 final class Classifier {
   /** A session, and its networks that no thread is using. Each has handles of its own. */
-  private record Replica(Session session, Queue<Network> idle) {}
+  private static final class Replica {
+    final Session session = new Session(new Options());
+    final Queue<Network> idle = new ConcurrentLinkedQueue<>();
+  }
 
   private final List<float[]> weights;
 
@@ -51,15 +54,15 @@ final class Classifier {
   }
 
   private Prediction classifyOn(Replica replica, Digit digit) {
-    Session.Scope scope = replica.session().enter();
+    Session.Scope scope = replica.session.enter();
     try {
-      Network network = replica.idle().poll();
+      Network network = replica.idle.poll();
       if (network == null) {
         network = new Network(new Gpu(), new Random(0));
         network.load(weights);
       }
       Prediction prediction = network.predict(List.of(digit)).get(0);
-      replica.idle().add(network);
+      replica.idle.add(network);
       return prediction;
     } finally {
       scope.close();
@@ -71,9 +74,9 @@ final class Classifier {
     if (old != current) {
       return true;
     }
-    Replica fresh = new Replica(new Session(new Options()), new ConcurrentLinkedQueue<>());
-    if (!fresh.session().connect()) {
-      fresh.session().close();
+    Replica fresh = new Replica();
+    if (!fresh.session.connect()) {
+      fresh.session.close();
       return false;
     }
     inUse.writeLock().lock();
@@ -83,9 +86,9 @@ final class Classifier {
       inUse.writeLock().unlock();
     }
     // With another server to go to, a drain fails no request. Without one, the session serves on.
-    fresh.session().onDraining(end -> replace(fresh));
+    fresh.session.onDraining(end -> replace(fresh));
     if (old != null) {
-      old.session().close();
+      old.session.close();
     }
     return true;
   }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Runs every check, and fails at the end if any has. With files as arguments, runs only clang-tidy,
-# on those.
+# Runs every check, and fails at the end if any has. `tidy` runs only clang-tidy, as do files as
+# arguments, and `others` all but that.
 
 # shellcheck source=scripts/coverage.sh
 source scripts/coverage.sh
@@ -27,12 +27,13 @@ check_listings() {
 }
 
 build_cpp gpuwire_generated gpuwire_session_proto
-if [ $# -gt 0 ]; then
-  tidy "$@"
-  exit
-fi
-
 mapfile -t cpp_files < <(sources '*.cc')
+case "$*" in
+  "" | others) ;;
+  tidy) tidy "${cpp_files[@]}"; exit ;;
+  *) tidy "$@"; exit ;;
+esac
+
 mapfile -t headers < <(sources '*.h')
 mapfile -t shell_files < <(sources '*.sh')
 check clang-format clang-format --dry-run --Werror "${cpp_files[@]}" "${headers[@]}"
@@ -49,7 +50,7 @@ check "the listed declarations" check_listings
 check "Error Prone, google-java-format and japicmp" \
   maven --quiet -Plint,compatibility clean test-compile \
   -Dgpuwire.jar="$BUILD/java/gpuwire-jcuda-all.jar"
-check clang-tidy tidy "${cpp_files[@]}"
+[ $# = 1 ] || check clang-tidy tidy "${cpp_files[@]}"
 
 [ ${#failed[@]} = 0 ] || fail "$(printf 'Failed: %s\n' "${failed[@]}")"
 echo "Every check has passed."

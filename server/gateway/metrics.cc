@@ -146,7 +146,7 @@ struct Exporter {
 absl::StatusOr<std::shared_ptr<void>> ServeMetrics(const std::string& address,
                                                    const Sessions& sessions,
                                                    const Tenants& tenants) {
-  const auto exporter = std::make_shared<Exporter>();
+  auto exporter = std::make_shared<Exporter>();
   exporter->collector = std::make_shared<Collector>(sessions, tenants);
   try {
     exporter->exposer = std::make_unique<prometheus::Exposer>(std::vector<std::string>{

@@ -257,6 +257,7 @@ TEST_F(OperationsTest, TopPutsTheBusySessionFirst) {
   const std::string table = Command("boss", {"top", "--interval=0.5"});
   const std::string json = Command("boss", {"top", "--json", "--interval=0.01", "--count=2"});
   done = true;
+  work.wait();
   EXPECT_THAT(Lines(table), testing::ElementsAre(HasSubstr("CALLS/S"),
                                                  ContainsRegex("^2 +red +0 +[1-9][0-9]* +[1-9]"),
                                                  ContainsRegex("^1 +boss +0 +0 +0 ")));
