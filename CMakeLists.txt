@@ -20,6 +20,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
   add_compile_options(-Wall -Wextra -Werror)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char) # As on x86-64.
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 # The build tree is laid out like dist/: gpuwired finds its worker, and the worker its backend, by

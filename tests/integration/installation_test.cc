@@ -30,11 +30,15 @@ class StateDirTest : public TenantTest {
     const std::string variables = ReadFile("/proc/" + std::to_string(worker) + "/environ");
     std::string cache = &variables.at(variables.find("CUDA_CACHE_PATH=") + 16);
     fs::create_directories(cache);
+    caches_.push_back(cache);
     return cache;
   }
 
+  // Returns once the server has taken its cache back.
   void CloseOldest() {
-    server_->AwaitLog("closed", [&] { sessions_.erase(sessions_.begin()); });
+    sessions_.erase(sessions_.begin());
+    EXPECT_TRUE(Eventually([&] { return !fs::exists(fs::path(caches_.front()).parent_path()); }));
+    caches_.erase(caches_.begin());
   }
 
   static void Fill(const std::string& path, size_t size) {
@@ -43,6 +47,7 @@ class StateDirTest : public TenantTest {
 
   const std::string flag_ = "--state_dir=" + site_.Path("state");
   std::vector<Session> sessions_;
+  std::vector<std::string> caches_;
 };
 
 TEST_F(StateDirTest, ATenantsCacheOutlivesItsSessionAndTheServerAndIsItsAlone) {

@@ -52,10 +52,14 @@ Compiled Compile(const std::string& name, const std::string& source, const Texts
 #undef CALL
 }
 
+// It is loaded before any test, since one loads the drop-in library of the same name.
+void* const nvidias = dlopen("libnvrtc.so.13", RTLD_NOW | RTLD_LOCAL);
+
 void* Nvidias() {
-  static void* const library = dlopen("libnvrtc.so.13", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) Abandon(dlerror());
-  return library;
+  if (nvidias == nullptr || dlsym(nvidias, "gpuwireIsClient") != nullptr) {
+    Abandon("NVIDIA's libnvrtc.so.13 is not on the library path");
+  }
+  return nvidias;
 }
 
 // Zero if it has none.

@@ -32,6 +32,7 @@ TEST_F(ResultsTest, EachQueuedCallHasItsOwnScalars) {
   for (float* place : {a, c[0], c[1]}) {
     ASSERT_OK(cudaMemcpy(place, &one, sizeof one, cudaMemcpyHostToDevice));
   }
+  ASSERT_OK(cudaDeviceSynchronize());
   for (int i = 0; i < 60; ++i) {
     const auto alpha = static_cast<float>(i);
     const float beta = i % 3 == 0 ? -1 : 1;
@@ -39,6 +40,7 @@ TEST_F(ResultsTest, EachQueuedCallHasItsOwnScalars) {
                           &beta, c[i % 2], 1));
     expected[i % 2] = alpha + (beta * expected[i % 2]);
   }
+  ASSERT_OK(cudaStreamSynchronize(scaler_.stream));
   for (int i = 0; i < 2; ++i) {
     float found = 0;
     ASSERT_OK(cudaMemcpy(&found, c[i], sizeof found, cudaMemcpyDeviceToHost));
