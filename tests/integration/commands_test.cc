@@ -1,6 +1,7 @@
 // Settings, flags and the commands, as a user meets them.
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <chrono>
 #include <csignal>
@@ -118,6 +119,16 @@ TEST(FlagsTest, ServerWithoutAGpuSaysWhyAndDoesNotFallBack) {
   EXPECT_THAT(Lines(server.errors()), ElementsAre(HasSubstr("--backend=cpu")));
 }
 
+std::string SonameOf(void* library) {
+  const link_map* map = nullptr;
+  EXPECT_EQ(dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)), 0);
+  uintptr_t address = 0;
+  for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB || entry->d_tag == DT_SONAME) address += entry->d_un.d_val;
+  }
+  return reinterpret_cast<const char*>(address);
+}
+
 TEST(DropInTest, LibrariesHaveNvidiasSonamesAndSymbolVersions) {
   const std::vector<std::pair<std::string, const char*>> libraries = {
       {"libcudart.so.13", "cudaMemcpy"},
@@ -128,8 +139,7 @@ TEST(DropInTest, LibrariesHaveNvidiasSonamesAndSymbolVersions) {
   for (const auto& [name, function] : libraries) {
     void* const library = dlopen(TreePath("lib/compat/" + name).c_str(), RTLD_NOW);
     ASSERT_NE(library, nullptr) << dlerror();
-    // The loader knows a library that it has loaded by its soname.
-    EXPECT_EQ(dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD), library) << name;
+    EXPECT_EQ(SonameOf(library), name);
     // NVIDIA names each library's symbol version after its soname.
     Dl_info found{};
     ASSERT_NE(dladdr(dlvsym(library, function, name.c_str()), &found), 0) << name;
