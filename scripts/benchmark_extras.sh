@@ -116,6 +116,7 @@ measure_idle() {
     # A session's worker is the one that is busy when its client is.
     core_shares "$workers" together idle queued "$TURN" "$column" || continue
     worker_of[$column]="$BUSIEST" idlers+=" $BUSIEST ${PID[$column]}"
+    workers="$(grep -vx "$BUSIEST" <<<"$workers")" || true
     [[ "$column" != */grpc ]] || payers=$((payers + 1))
   done
   [ ${#worker_of[@]} -gt 0 ] || return 0

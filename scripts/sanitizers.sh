@@ -12,7 +12,11 @@ test_sanitized() {
   REPORTS="$(mktemp -d /dev/shm/gpuwire-reports-XXXXXX)"
   AT_EXIT+=("rm -rf $REPORTS")
   options="log_path=$REPORTS/report:allocator_may_return_null=1"
-  export ASAN_OPTIONS="$options" UBSAN_OPTIONS="$options:print_stacktrace=1"
+  # Protobuf's library fills repeated fields without telling ASan. Some tests watch how memory grows.
+  export ASAN_OPTIONS="$options:detect_container_overflow=0:quarantine_size_mb=16" UBSAN_OPTIONS="$options:print_stacktrace=1"
+  # A test compares with NVIDIA's NVRTC, and OpenSSL keeps state for each of gRPC's threads.
+  printf 'leak:%s\n' libnvrtc.so libcrypto.so >"$SCRATCH/leaks"
+  export LSAN_OPTIONS="suppressions=$SCRATCH/leaks:print_suppressions=0"
   export TSAN_OPTIONS="$options:atexit_sleep_ms=0:ignore_noninstrumented_modules=1"
   "run_with_$1" || status=1
   if [ -n "$(ls "$REPORTS")" ]; then

@@ -1,5 +1,6 @@
 #include <cstring>
 #include <numeric>
+#include <vector>
 
 #include "tests/benchmarks/work.h"
 
@@ -37,14 +38,15 @@ class Copies {
  private:
   size_t Words() const { return bytes_ / sizeof(unsigned); }
 
-  unsigned* OnHost(bool pinned) const {
-    if (!pinned) return new unsigned[Words()];
+  unsigned* OnHost(bool pinned) {
+    if (!pinned) return pageable_.emplace_back(Words()).data();
     void* memory = nullptr;
     CHECK(cudaHostAlloc(&memory, bytes_, cudaHostAllocDefault));
     return static_cast<unsigned*>(memory);
   }
 
   const size_t bytes_;
+  std::vector<std::vector<unsigned>> pageable_;
   unsigned* const sent_;
   unsigned* const received_;
   float* const device_;

@@ -27,7 +27,11 @@ class StateDirTest : public TenantTest {
     sessions_.push_back(Open(As(tenant)));
     const std::string log = server_->log();
     const int worker = std::stoi(log.substr(log.rfind(", worker ") + 9));
-    const std::string variables = ReadFile("/proc/" + std::to_string(worker) + "/environ");
+    std::string variables;
+    EXPECT_TRUE(Eventually([&] {  // It may not have called exec yet.
+      variables = ReadFile("/proc/" + std::to_string(worker) + "/environ");
+      return variables.find("CUDA_CACHE_PATH=") != std::string::npos;
+    }));
     std::string cache = &variables.at(variables.find("CUDA_CACHE_PATH=") + 16);
     fs::create_directories(cache);
     caches_.push_back(cache);

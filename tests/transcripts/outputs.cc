@@ -3,6 +3,7 @@
 #include <driver_types.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <map>
@@ -66,18 +67,20 @@ struct Download {
   size_t layer_pitch = 0;
 };
 
-// From an array the width is in elements, of which this takes a byte each.
+// From an array the width is in elements, of which this takes a byte each. From a compressed one
+// the height is in texels, and so may exceed the rows that there are.
 Download FindDownload(const cudaMemcpy3DParms& copy) {
   const cudaPitchedPtr& to = copy.dstPtr;
   if (to.ptr == nullptr) return {};
   const size_t offset = (((copy.dstPos.z * to.ysize) + copy.dstPos.y) * to.pitch) + copy.dstPos.x;
-  return {1,
-          static_cast<const char*>(to.ptr) + offset,
-          copy.extent.width,
-          copy.extent.height,
-          to.pitch,
-          copy.extent.depth,
-          to.pitch * to.ysize};
+  return {
+      1,
+      static_cast<const char*>(to.ptr) + offset,
+      copy.extent.width,
+      to.ysize == 0 ? copy.extent.height : std::min(copy.extent.height, to.ysize - copy.dstPos.y),
+      to.pitch,
+      copy.extent.depth,
+      to.pitch * to.ysize};
 }
 
 Download FindDownload(const FinishedCall& call) {

@@ -37,14 +37,21 @@ R CallAndRecord(const Function& function, P... arguments) {
 }
 
 template <const Function& kFunction, typename R, typename... P>
-AnyFunction Wrapper(R (* /*declaration*/)(P...)) {
-  return reinterpret_cast<AnyFunction>(
-      +[](P... arguments) { return CallAndRecord<R, P...>(kFunction, arguments...); });
+R Recording(P... arguments) {
+  return CallAndRecord<R, P...>(kFunction, arguments...);
+}
+
+// The loader runs these before a sanitizer has started.
+#define EARLY [[gnu::no_sanitize("address", "undefined")]]
+
+template <const Function& kFunction, typename R, typename... P>
+EARLY AnyFunction Wrapper(R (* /*declaration*/)(P...)) {
+  return reinterpret_cast<AnyFunction>(&Recording<kFunction, R, P...>);
 }
 
 // Without a declaration it goes unrecorded, and so has no case.
 template <const Function& kFunction>
-AnyFunction Wrapper(std::nullptr_t) {
+EARLY AnyFunction Wrapper(std::nullptr_t) {
   return kFunction.real;
 }
 
@@ -55,7 +62,7 @@ AnyFunction Wrapper(std::nullptr_t) {
 #define X(name)                                                     \
   extern "C" [[gnu::weak]] void __real_##name();                    \
   constexpr Function kFunction_##name{#name, __real_##name};        \
-  extern "C" AnyFunction Resolve_##name() {                         \
+  extern "C" EARLY AnyFunction Resolve_##name() {                   \
     return Wrapper<kFunction_##name>(GPUWIRE_DECLARATION_OF(name)); \
   }                                                                 \
   extern "C" [[gnu::ifunc("Resolve_" #name)]] void __wrap_##name();
