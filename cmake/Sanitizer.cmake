@@ -17,4 +17,5 @@ endif()
 if(GPUWIRE_SANITIZER MATCHES undefined)
   # With these checks, GCC cannot compile Abseil's tables. ASan still catches the use of a null pointer.
   add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+  add_compile_options(-fno-sanitize=enum) # CUDA's C functions take any number for an enum.
 endif()

@@ -26,7 +26,7 @@ function(add_suites backend)
   foreach(suite IN LISTS ARGN)
     add_test(NAME ${backend}.${suite} COMMAND ${PROJECT_SOURCE_DIR}/scripts/suite.sh
                                               ${PROJECT_BINARY_DIR} ${backend} ${suite})
-    set_tests_properties(${backend}.${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
+    set_tests_properties(${backend}.${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 2400
                                                         RESOURCE_LOCK ${backend})
   endforeach()
 endfunction()

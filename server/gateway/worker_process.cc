@@ -197,7 +197,8 @@ absl::StatusOr<std::string> WorkerProcess::AwaitReport() {
 void WorkerProcess::Stop(const absl::Status& reason) {
   const std::scoped_lock lock(mutex_);
   if (!reason_) reason_ = reason;
-  shutdown(lifeline_.get(), SHUT_RDWR);
+  // It wakes Watch. A worker that saw its end closed would remove its tenant's cache.
+  shutdown(lifeline_.get(), SHUT_RD);
 }
 
 bool WorkerProcess::stopped() {

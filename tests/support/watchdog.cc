@@ -10,7 +10,11 @@
 namespace gpuwire::test {
 namespace {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr unsigned kSeconds = 900;
+#else
 constexpr unsigned kSeconds = 180;
+#endif
 
 char message[256];
 int message_size = 0;
