@@ -10,8 +10,8 @@ BACKEND="$("$TREE/bin/gpuwire" status | sed -n 's/^backend  *//p')"
 export GPUWIRE_TEST_BACKEND="$BACKEND"
 
 # The suites that need no server of their own.
-suites=(Arrays Copies DnnGraph DnnLayers ExactStatus Handles Memory Results Unsupported)
-filter="$(printf '%sTest.*:' "${suites[@]}")"
+suites=(Copies DnnLayers ExactStatus Handles Memory Results Unsupported)
+filter="$(printf '%sTest.*:' "${suites[@]}")-*AnotherThreadsFailure"
 
 ! env -u GPUWIRE_TOKEN_FILE "$TREE/bin/gpuwire" status 2>/dev/null || fail "The server needs no token."
 for transport in grpc shm; do

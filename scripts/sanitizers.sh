@@ -17,8 +17,8 @@ test_sanitized() {
   # A test compares with NVIDIA's NVRTC, and OpenSSL keeps state for each of gRPC's threads.
   printf 'leak:%s\n' libnvrtc.so libcrypto.so >"$SCRATCH/leaks"
   export LSAN_OPTIONS="suppressions=$SCRATCH/leaks:print_suppressions=0"
-  # Both sides of this are inside gRPC, whose locks TSan cannot see.
-  echo race:GracefulGoaway >"$REPORTS/.races"
+  # Both sides of the race are inside gRPC, whose locks TSan cannot see. It also leaves threads unjoined.
+  printf '%s\n' race:GracefulGoaway thread:libgpr.so >"$REPORTS/.races"
   export TSAN_OPTIONS="$options:suppressions=$REPORTS/.races:atexit_sleep_ms=0:ignore_noninstrumented_modules=1"
   "run_with_$1" || status=1
   if [ -n "$(ls "$REPORTS")" ]; then
