@@ -63,14 +63,13 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(
     if (dl_iterate_phdr(LinksGrpc, nullptr) == 0) wire::PollInCallingThreads();
   });
   std::unique_ptr<Connection> connection;
-  absl::Status status =
-      wire::OpenOnLeastLoaded(settings.server, [&](const wire::Endpoint& server) {
-        Settings chosen = settings;
-        chosen.server = server;
-        connection.reset(new Connection(chosen, news));
-        const absl::Status connected = connection->calls_->Connect(chosen);
-        return connected.ok() ? connected : wire::ExplainFailure(server, connected);
-      });
+  absl::Status status = wire::OpenOnLeastLoaded(settings.server, [&](const wire::Endpoint& server) {
+    Settings chosen = settings;
+    chosen.server = server;
+    connection.reset(new Connection(chosen, news));
+    const absl::Status connected = connection->calls_->Connect(chosen);
+    return connected.ok() ? connected : wire::ExplainFailure(server, connected);
+  });
   if (!status.ok()) return status;
   return connection;
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # as_client.sh cpp|java: runs tests from a test tree against the server that the environment names,
-# which has TLS, a tenant and shared memory. They run on each transport.
+# which has TLS, a tenant and shared memory. They run on each transport. NVRTC's are left out, as the
+# cpu image lacks that library.
 set -euo pipefail
 TREE="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 # shellcheck source=scripts/common.sh
@@ -19,8 +20,8 @@ for transport in grpc shm; do
   export GPUWIRE_TRANSPORT=$transport
   if [ "$1" = cpp ]; then
     "$TREE/tests/client_test" --gtest_filter="$filter"
-    through_gpuwire "$TREE" "$TREE/tests/conformance_test"
+    through_gpuwire "$TREE" "$TREE/tests/conformance_test" --gtest_filter='-NvrtcTest.*'
   else
-    run_java_tests "$TREE" "$BACKEND" --include-package={jcuda,com.ibm.cuda}
+    run_java_tests "$TREE" "$BACKEND" --include-package={jcuda,com.ibm.cuda} --exclude-package=jcuda.nvrtc
   fi
 done
