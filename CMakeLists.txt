@@ -20,6 +20,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
   add_compile_options(-Wall -Wextra -Werror)
 endif()
+# Abseil's headers must see what its libraries were built with, in a debug build too.
+add_compile_definitions($<$<NOT:$<CONFIG:Release>>:NDEBUG>)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   add_compile_options(-fsigned-char) # As on x86-64.
 endif()
