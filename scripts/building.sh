@@ -14,13 +14,13 @@ configure_once() {
 
 # build_cpp TARGET...: on a terminal, ninja shows its progress in one line. Builds take turns.
 build_cpp() {
-  local command=(flock --close "$BUILD" cmake --build "$BUILD" --target "$@")
+  local builder=(flock --close "$BUILD" cmake --build "$BUILD" --target "$@")
   configure_once
   echo "Building C++ in ${BUILD#"$PWD"/} (minutes the first time)..."
   if [ -t 1 ]; then
-    "${command[@]}"
+    "${builder[@]}"
   else
-    quietly "${command[@]}"
+    quietly "${builder[@]}"
   fi
 }
 

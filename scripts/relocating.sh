@@ -59,7 +59,7 @@ add_licenses() {
     sed -n 's/.*"license": "\(.*\)".*/\1/p' "$record" >"$package/SPDX"
     [ ! -d "$licenses" ] || cp -r "$licenses/." "$package"
   done < <(find "$1/$PRIVATE" -type f -printf '"lib/%f"\n' |
-    grep --files-with-matches --fixed-strings --file=- -- "$ENV_DIR"/conda-meta/*.json)
+    grep -rlF -f - --include='*.json' "$ENV_DIR/conda-meta")
 }
 
 # make_dist TREE: replaces TREE with what `./dev dist` makes.
