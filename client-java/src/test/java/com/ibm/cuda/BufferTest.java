@@ -216,9 +216,12 @@ class BufferTest extends SessionFixture {
     assertEquals(List.of(ByteOrder.LITTLE_ENDIAN, BYTES), List.of(pinned.order(), pinned.limit()));
     IntBuffer view = pinned.asIntBuffer().put(0, 77);
     cudaPointerAttributes attributes = new cudaPointerAttributes();
-    ok(JCuda.cudaPointerGetAttributes(attributes, Pointer.to(view)));
+    try {
+      ok(JCuda.cudaPointerGetAttributes(attributes, Pointer.to(view)));
+    } finally {
+      java.lang.ref.Reference.reachabilityFence(pinned);
+    }
     assertEquals(cudaMemoryType.cudaMemoryTypeHost, attributes.type);
-    java.lang.ref.Reference.reachabilityFence(pinned);
     pinned = null;
     eventually(
         "the collector",
