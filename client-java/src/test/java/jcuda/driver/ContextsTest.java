@@ -155,7 +155,7 @@ class ContextsTest extends SessionFixture {
     for (int connected = 0; connected < 2; connected++) {
       ok(cuGetErrorString(2, text));
       assertEquals("out of memory", text[0]);
-      assertEquals(2 * connected, session.statistics().calls());
+      assertEquals(2L * connected, session.statistics().calls());
       ok(cuInit(0));
     }
     assertEquals(CUDA_ERROR_INVALID_VALUE, cuGetErrorString(998, text));

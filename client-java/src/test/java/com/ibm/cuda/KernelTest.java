@@ -96,7 +96,7 @@ extern "C" __global__ void store(double* out, signed char b, unsigned short c, s
                           g.blockDimY,
                           g.blockDimZ,
                           g.sharedMemBytes,
-                          g.stream)));
+                          g.stream != null)));
     }
   }
 

@@ -64,13 +64,13 @@ final class Cases {
   static boolean isExcused(Method method) {
     // C has no attention with its lengths on the host. SequencesTest has these two overloads.
     return EXCUSED.stream().anyMatch(method.getName()::matches)
-        || Family.ALL.stream().anyMatch(family -> family.isExcused(method))
+        || Family.all().stream().anyMatch(family -> family.isExcused(method))
         || signature(method).matches(".*MultiHeadAttn.*(int\\[\\], ){4}.*");
   }
 
   static boolean isLocal(Method method) {
     return method.getName().matches(LOCAL)
-        || Family.ALL.stream().anyMatch(family -> family.isLocal(method));
+        || Family.all().stream().anyMatch(family -> family.isLocal(method));
   }
 
   static String signature(Method method) {
@@ -105,7 +105,7 @@ final class Cases {
 
   /** Whether a member of JCuda's class stands for a member of the C struct. */
   static boolean hasCounterpart(Object struct, String field) {
-    if (!Family.ALL.stream().allMatch(family -> family.hasCounterpart(struct, field))) {
+    if (!Family.all().stream().allMatch(family -> family.hasCounterpart(struct, field))) {
       return false;
     } else if (struct instanceof cudaDeviceProp) {
       // CUDA 13 has these only as attributes.
@@ -123,7 +123,7 @@ final class Cases {
   }
 
   private static Object[] adapt(Method method, Object[] a, int count) {
-    for (Family family : Family.ALL) {
+    for (Family family : Family.all()) {
       a = family.adapt(method, a);
     }
     return switch (method.getName()) {

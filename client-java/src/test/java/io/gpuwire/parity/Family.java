@@ -8,13 +8,14 @@ import java.util.List;
  * or for NVRTC. Each family is asked about all their methods, and leaves those of others alone.
  */
 interface Family {
-  List<Family> ALL =
-      List.of(
-          new DriverContexts(),
-          new DriverMemory(),
-          new DriverKernels(),
-          new DriverGraphs(),
-          new NvrtcPrograms());
+  static List<Family> all() {
+    return List.of(
+        new DriverContexts(),
+        new DriverMemory(),
+        new DriverKernels(),
+        new DriverGraphs(),
+        new NvrtcPrograms());
+  }
 
   /** Whether a method is not compared. */
   default boolean isExcused(Method method) {

@@ -24,7 +24,7 @@ final class Preparations {
   }
 
   static void adjustStruct(Object struct, Samples samples) {
-    Family.ALL.forEach(family -> family.adjustStruct(struct, samples));
+    Family.all().forEach(family -> family.adjustStruct(struct, samples));
     if (struct instanceof cudaResourceDesc desc) {
       desc.resType = samples.oneOf(0, 1, 2, 3);
     } else if (struct instanceof cudaMemcpy3DParms p) {
@@ -44,7 +44,7 @@ final class Preparations {
    * or 1.
    */
   static void prepare(Method method, Object[] a, Samples samples, Clients clients, int variant) {
-    Family.ALL.forEach(family -> family.prepare(method, a, samples, clients));
+    Family.all().forEach(family -> family.prepare(method, a, samples, clients));
     if (method.getDeclaringClass() == JCuda.class) {
       prepareRuntime(method.getName(), a, samples, clients);
     } else if (method.getName().matches(DnnAttributes.METHODS)) {
