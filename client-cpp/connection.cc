@@ -107,8 +107,7 @@ void Connection::MarkLost() {
 }
 
 bool Connection::Receive(const v1::RunResponse& response) {
-  // A reply may imply that a callback has run. This atomic read orders what that wrote before it.
-  static_cast<void>(stops_.empty());
+  stops_.SeeFinishedWrites();  // A reply may imply that a callback has run.
   for (const v1::Patch& patch : response.patches()) {
     const bool fits = patch.stop() == 0 ? mirror.regions.Apply(patch.offset(), patch.data())
                                         : stops_.Store(patch.stop(), patch.offset(), patch.data());

@@ -54,6 +54,8 @@ class Stops {
 
   bool empty() const { return count_ == 0; }
   bool has_callbacks() const { return callbacks_ != 0; }
+  // Makes what finished callbacks and copies have written visible to this thread.
+  void SeeFinishedWrites() const { static_cast<void>(count_.load()); }
 
   // Gives the number for Call.stop.
   uint64_t Add(Stop stop);

@@ -8,20 +8,16 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
+#include "proto/plugin/java_members.h"
 #include "proto/plugin/java_parts.h"
 
 namespace gpuwire::plugin {
 namespace {
 
 constexpr std::string_view kMarker = "  // The generated methods go here.\n";
-
-std::string PathOf(std::string_view java_class) {
-  return absl::StrCat(absl::StrReplaceAll(java_class, {{".", "/"}}), ".java");
-}
 
 std::optional<std::string> ReadFile(const std::string& path) {
   const std::ifstream file(path);
@@ -32,7 +28,7 @@ std::optional<std::string> ReadFile(const std::string& path) {
 }
 
 std::optional<std::string> ReadTemplate(const std::string& templates, std::string_view java_class) {
-  return ReadFile(absl::StrCat(templates, "/", PathOf(java_class)));
+  return ReadFile(absl::StrCat(templates, "/", JavaPath(java_class)));
 }
 
 // Adds to a template the imports and the members of the class in each file of `folder`.
@@ -81,21 +77,21 @@ absl::StatusOr<Files> GenerateJava(const Api& api, const std::string& templates)
   Files files;
   for (const auto& [number, library] : api.libraries) {
     std::string text = ReadTemplate(templates, library.java_class).value_or("");
-    const std::string path = absl::StrCat(templates, "/", PathOf(library.java_class));
+    const std::string path = absl::StrCat(templates, "/", JavaPath(library.java_class));
     if (text.find(kMarker) == std::string::npos) {
       return absl::NotFoundError(absl::StrCat(path, " must exist and have the line\n", kMarker));
     }
     const std::string folder(absl::StripSuffix(path, ".java"));
     if (absl::Status status = SpliceParts(folder, text); !status.ok()) return status;
     text.replace(text.find(kMarker), kMarker.size(), JavaMethods(api, number));
-    files[PathOf(library.java_class)] = absl::StrCat(kJavaBanner, text);
-    files[PathOf(JavaTableClass(library))] = JavaTable(api, number);
+    files[JavaPath(library.java_class)] = absl::StrCat(kJavaBanner, text);
+    files[JavaPath(JavaTableClass(library))] = JavaTable(api, number);
   }
   for (const auto& [number, kind] : api.handle_kinds) {
     // These packages have theirs as plain source.
     if (kind.java_class.starts_with("jcuda.driver.") || kind.java_class.starts_with("jcuda.nvrtc."))
       continue;
-    files[PathOf(kind.java_class)] = absl::StrCat(
+    files[JavaPath(kind.java_class)] = absl::StrCat(
         kJavaBanner, ReadTemplate(templates, kind.java_class).value_or(HandleClass(kind)));
   }
   return files;

@@ -34,6 +34,11 @@ inline std::string GrpcAddress(const std::string& address, bool listens) {
                                   *path, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}, {" ", "%20"}}));
 }
 
+// What listens on `address` and has been given `port`, which is 0 for a Unix socket.
+inline std::string BoundAddress(const std::string& address, int port) {
+  return port == 0 ? address : address.substr(0, address.rfind(':') + 1) + std::to_string(port);
+}
+
 struct HostAndPort {
   std::string host;  // An IPv6 address without its brackets.
   uint32_t port = 0;

@@ -1,6 +1,5 @@
 #include "server/gateway/health.h"
 
-#include "absl/strings/str_cat.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
 #include "proto/wire/address.h"
@@ -22,7 +21,7 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> ServeHealth(const std::string& add
     return absl::UnavailableError("--health_listen: cannot listen on " + address +
                                   "; is the port in use?");
   }
-  LogInfo(absl::StrCat("health checks are at ", address.substr(0, address.rfind(':')), ":", port));
+  LogInfo("health checks are at " + wire::BoundAddress(address, port));
   return server;
 }
 

@@ -144,14 +144,9 @@ class StopSignals {
   sigset_t signals_;
 };
 
-// With the port that it has been given, if that is known.
-std::string BoundAddress(const std::string& listen, int port) {
-  return port == 0 ? listen : StrCat(listen.substr(0, listen.rfind(':')), ":", port);
-}
-
 void Announce(const Options& options, int port, const std::vector<std::string>& devices) {
   const std::string& listen = options.listen;
-  LogInfo(StrCat("gpuwired ", wire::kRelease, " listens on ", BoundAddress(listen, port),
+  LogInfo(StrCat("gpuwired ", wire::kRelease, " listens on ", wire::BoundAddress(listen, port),
                  options.tls_cert.empty() ? "" : " over TLS", " with the ", options.backend,
                  " backend: ", absl::StrJoin(devices, ", ")));
   if (wire::IsLocal(listen)) return;
@@ -200,7 +195,7 @@ absl::Status Serve(const Options& options) {
                                              : "; is the port in use?",
                                          " Choose another with --listen"));
   }
-  sessions.ListensOn(BoundAddress(options.listen, port));
+  sessions.ListensOn(wire::BoundAddress(options.listen, port));
   const absl::StatusOr<std::shared_ptr<void>> metrics =
       options.metrics_listen.empty() ? std::shared_ptr<void>()
                                      : ServeMetrics(options.metrics_listen, sessions, tenants);

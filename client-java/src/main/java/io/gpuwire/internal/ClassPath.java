@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Warns of JCuda's own jars beside this one. */
 final class ClassPath {
@@ -15,21 +14,19 @@ final class ClassPath {
       List.of("Pointer", "jcublas/JCublas2", "jcudnn/JCudnn");
   private static final List<String> LACKING =
       List.of("jcufft/JCufft", "jcurand/JCurand", "jcusparse/JCusparse", "jcusolver/JCusolver");
-  private static final AtomicBoolean WARNED = new AtomicBoolean();
 
   private ClassPath() {}
 
-  static void warnOnce() {
-    if (!WARNED.getAndSet(true)) {
-      warn(REPLACED, "remove it: whichever comes first is used, and JCuda's needs a local GPU");
-      warn(LACKING, "gpuwire lacks that library, so its calls cannot reach the server's GPU");
-    }
+  static void warn() {
+    List<String> own = holders("io/gpuwire/Session.class");
+    warn(REPLACED, own, "remove it: whichever comes first is used, and JCuda's needs a local GPU");
+    warn(LACKING, own, "gpuwire lacks that library, so its calls cannot reach the server's GPU");
   }
 
-  private static void warn(List<String> classes, String advice) {
+  private static void warn(List<String> classes, List<String> own, String advice) {
     Set<String> jars = new TreeSet<>();
     classes.forEach(name -> jars.addAll(holders("jcuda/" + name + ".class")));
-    jars.removeAll(holders("io/gpuwire/Session.class"));
+    jars.removeAll(own);
     jars.forEach(jar -> Log.line("JCuda's own " + jar + " is on the class path; " + advice));
   }
 

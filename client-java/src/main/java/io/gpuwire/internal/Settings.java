@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,6 +27,7 @@ record Settings(
       Pattern.compile("(?!unix:)(\\[[^\\]]+\\]|[^:\\[\\]\\s]+):(\\d{1,5})");
   private static final Pattern SOCKET = Pattern.compile("unix:(?://(?=/))?(?!//)([^\\x00]{1,107})");
   private static final Pattern LOOPBACK = Pattern.compile("localhost|\\[::1]|127(\\.\\d+){3}");
+  private static final AtomicBoolean WARNED = new AtomicBoolean();
 
   /** An entry of the list of servers. With a port of zero, the host is a Unix socket's path. */
   record Address(String text, String host, int port) {
@@ -47,8 +49,10 @@ record Settings(
 
   /** Throws for a bad value, and names its setting. */
   static Settings of(Options options) throws Unreachable {
-    Typos.warnOnce();
-    ClassPath.warnOnce();
+    if (!WARNED.getAndSet(true)) {
+      Typos.warn();
+      ClassPath.warn();
+    }
     String server = value("server", options.server(), "127.0.0.1:7447");
     List<Address> addresses = addresses(server);
     String report = value("report", null, "off");

@@ -2,7 +2,6 @@ package io.gpuwire.internal;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Warns of variables and properties that are nearly settings. */
 final class Typos {
@@ -11,17 +10,14 @@ final class Typos {
           ("server calls transport shm_dir gpus token token_file tls tls_ca tls_cert tls_key"
                   + " tls_server_name report")
               .split(" "));
-  private static final AtomicBoolean WARNED = new AtomicBoolean();
 
   private Typos() {}
 
   /** Only near misses: Kubernetes sets variables like these for a service called gpuwire. */
-  static void warnOnce() {
-    if (!WARNED.getAndSet(true)) {
-      for (String name : NAMES) {
-        warn(System.getenv().keySet(), Settings.variable(name));
-        warn(System.getProperties().stringPropertyNames(), "gpuwire." + name);
-      }
+  static void warn() {
+    for (String name : NAMES) {
+      warn(System.getenv().keySet(), Settings.variable(name));
+      warn(System.getProperties().stringPropertyNames(), "gpuwire." + name);
     }
   }
 
