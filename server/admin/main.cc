@@ -18,6 +18,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "gpuwire/v1/admin.pb.h"
 #include "proto/wire/admin_methods.h"
 #include "proto/wire/grpc_tuning.h"
@@ -124,6 +125,19 @@ std::optional<absl::Status> Run(const std::string& command, std::span<const std:
   return std::nullopt;
 }
 
+void PrintFailure(std::string_view cause) {
+  std::cerr << (WantsJson() ? Json().Text("error", cause).ToString()
+                            : "gpuwire: " + Printable(cause))
+            << "\n";
+}
+
+void PrintMisuse(std::span<const std::string> words) {
+  PrintFailure(words.empty() ? "a command is missing"
+                             : "\"" + absl::StrJoin(words, " ") +
+                                   "\" is no command, or has too many or too few arguments");
+  if (!WantsJson()) std::cerr << kUsage << "\n";
+}
+
 }  // namespace
 
 Options ClientOptions() {
@@ -159,13 +173,10 @@ int main(int argc, char** argv) {
   const std::optional<absl::Status> status =
       words.size() < 2 ? std::nullopt : gpuwire::admin::Run(words[1], std::span(words).subspan(2));
   if (!status) {
-    std::cerr << gpuwire::admin::kUsage << "\n";
+    gpuwire::admin::PrintMisuse(std::span(words).subspan(1));
     return 2;
   }
   if (status->ok()) return 0;
-  const std::string_view cause = status->message();
-  std::cerr << (gpuwire::admin::WantsJson() ? gpuwire::Json().Text("error", cause).ToString()
-                                            : "gpuwire: " + gpuwire::Printable(cause))
-            << "\n";
+  gpuwire::admin::PrintFailure(status->message());
   return 1;
 }

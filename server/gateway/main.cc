@@ -28,7 +28,7 @@ ABSL_FLAG(std::string, listen, gpuwire::wire::kDefaultAddress,
 ABSL_FLAG(std::string, port_file, "", "A file that holds the port while the server is ready.");
 ABSL_FLAG(std::string, session_memory_limit, "",
           "The device memory that one session may allocate, as in 256MiB. No limit if empty.");
-ABSL_FLAG(absl::Duration, idle_timeout, absl::Minutes(10),
+ABSL_FLAG(std::string, idle_timeout, "10m",
           "A session of typed RPCs ends after this long without a call.");
 ABSL_FLAG(std::string, shm_dir, gpuwire::wire::kDefaultShmDir,
           "A memory-backed folder that clients on this host see too. If empty, all use gRPC.");
@@ -54,11 +54,9 @@ ABSL_FLAG(std::string, confinement, "auto",
 ABSL_FLAG(std::vector<std::string>, worker_env, {}, "More variables that confined workers get.");
 ABSL_FLAG(std::vector<std::string>, worker_read, {}, "More paths that confined workers may read.");
 ABSL_FLAG(std::vector<std::string>, worker_write, {}, "More paths that they may read and write.");
-ABSL_FLAG(absl::Duration, grace_period, absl::Seconds(30),
-          "How long a session outlives a broken connection.");
-ABSL_FLAG(absl::Duration, heartbeat, absl::Seconds(5), "The time between a stream's heartbeats.");
-ABSL_FLAG(absl::Duration, drain_time, absl::Seconds(30),
-          "How long sessions may go on after SIGTERM.");
+ABSL_FLAG(std::string, grace_period, "30s", "How long a session outlives a broken connection.");
+ABSL_FLAG(std::string, heartbeat, "5s", "The time between a stream's heartbeats.");
+ABSL_FLAG(std::string, drain_time, "30s", "How long sessions may go on after SIGTERM.");
 ABSL_FLAG(std::string, metrics_listen, "", "HOST:PORT for Prometheus's /metrics. Off if empty.");
 ABSL_FLAG(std::string, health_listen, "",
           "HOST:PORT for gRPC health checks without TLS, as Kubernetes makes them. Off if empty.");
@@ -101,10 +99,14 @@ absl::Status ReadReporting(Options& options) {
 }
 
 absl::Status ReadTimes(Options& options) {
-  options.idle_timeout = absl::GetFlag(FLAGS_idle_timeout);
-  options.grace_period = absl::GetFlag(FLAGS_grace_period);
-  options.heartbeat = absl::GetFlag(FLAGS_heartbeat);
-  options.drain_time = absl::GetFlag(FLAGS_drain_time);
+  for (const auto& [flag, text, time] :
+       {std::tuple("--idle_timeout", absl::GetFlag(FLAGS_idle_timeout), &options.idle_timeout),
+        {"--grace_period", absl::GetFlag(FLAGS_grace_period), &options.grace_period},
+        {"--heartbeat", absl::GetFlag(FLAGS_heartbeat), &options.heartbeat},
+        {"--drain_time", absl::GetFlag(FLAGS_drain_time), &options.drain_time}}) {
+    if (absl::ParseDuration(text, time)) continue;
+    return BadFlag(flag, "\"" + text + "\" is not a time with its unit, as in 500ms, 30s or 10m");
+  }
   if (options.idle_timeout <= absl::ZeroDuration()) {
     return BadFlag("--idle_timeout", "it must be positive, as in 10m");
   }

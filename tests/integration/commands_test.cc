@@ -88,6 +88,7 @@ TEST(FlagsTest, ServerRefusesBadOnes) {
       {"--session_memory_limit=lots", "session_memory_limit"},
       {"--session_memory_limit=-1MiB", "session_memory_limit"},
       {"--idle_timeout=soon", "idle_timeout"},
+      {"--drain_time=30", "--drain_time: \"30\" is not a time with its unit"},
       {"--backend_overlay=/missing/overlay.so", "/missing/overlay.so"},
       {"--port_file=/missing/port", "/missing/port"},
   };
@@ -96,6 +97,16 @@ TEST(FlagsTest, ServerRefusesBadOnes) {
     EXPECT_EQ(server.Wait(), 1) << flag;
     EXPECT_THAT(server.errors(), HasSubstr(word)) << flag;
   }
+}
+
+TEST(FlagsTest, CommandNamesWordsThatItCannotUse) {
+  Process mistyped("bin/gpuwire", {"stauts"});
+  EXPECT_EQ(mistyped.Wait(), 2);
+  EXPECT_THAT(mistyped.errors(),
+              AllOf(StartsWith("gpuwire: \"stauts\" is no command"), HasSubstr("usage:")));
+  Process incomplete("bin/gpuwire", {"kill", "--json"});
+  EXPECT_EQ(incomplete.Wait(), 2);
+  EXPECT_THAT(Lines(incomplete.errors()), ElementsAre(StartsWith(R"({"error":"\"kill\" is no)")));
 }
 
 TEST(FlagsTest, PortFileGoesWithTheServerButALinkStays) {
