@@ -26,6 +26,7 @@ import io.gpuwire.Session;
 import io.gpuwire.testing.Faults;
 import io.gpuwire.testing.Gate;
 import io.gpuwire.testing.SessionFixture;
+import io.gpuwire.testing.TestServer;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -137,13 +138,17 @@ class LegacyStateTest extends SessionFixture {
   }
 
   @Test
-  void worksAfterAResetOfAHealthyOrAPoisonedSession() {
+  void worksAfterAResetOfAHealthySession() {
     fail();
     ok(JCuda.cudaDeviceReset());
     ok(cublasInit());
     ok(cublasGetError());
     assertEquals(7, cublasSasum(2, upload(3, -4), 1));
+  }
 
+  @Test
+  void worksAfterAResetOfAPoisonedSession() {
+    TestServer.assumeOwnServer();
     cublasSscal(1, Faults.POISON, upload(1), 1);
     assertEquals(cudaError.cudaErrorIllegalAddress, JCuda.cudaDeviceSynchronize());
     ok(JCuda.cudaDeviceReset());

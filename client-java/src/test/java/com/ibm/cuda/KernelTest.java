@@ -115,7 +115,8 @@ extern "C" __global__ void store(double* out, signed char b, unsigned short c, s
   @Test
   void theCpuBackendSaysThatItRunsNoKernels() {
     assumeTrue(!ON_GPU, "This is about the CPU backend.");
-    DeviceTest.assertCode(CudaError.NotSupported, () -> new CudaModule(device, ptx()));
+    byte[] empty = bytes(".version 8.0\n.target sm_75\n.address_size 64\n");
+    DeviceTest.assertCode(CudaError.NotSupported, () -> new CudaModule(device, empty));
     DeviceTest.assertCode(CudaError.NotSupported, () -> new CudaLinker(device));
   }
 

@@ -85,7 +85,7 @@ public final class TestServer implements AutoCloseable {
     return shared;
   }
 
-  static void assumeOwnServer() {
+  public static void assumeOwnServer() {
     assumeTrue(OUTSIDE == null, "It needs a server of its own, not GPUWIRE_TEST_SERVER.");
   }
 
