@@ -24,7 +24,7 @@ namespace {
 using absl::StrCat;
 using enum Resource;
 
-// Clients of the first release wait four seconds for their welcome.
+// Clients wait four seconds for their welcome, and so this counts from the request's arrival.
 constexpr absl::Duration kContextPatience = absl::Seconds(3);
 
 constexpr size_t kMarkDigits = 16;
@@ -149,9 +149,10 @@ Sessions::Found Sessions::Place(Kind kind, const Caller& caller, const std::stri
   const size_t count = std::min<size_t>(
       {gpus == 0 ? options_.default_gpus : gpus, caller.tenant->gpu_count, permitted.size()});
   const std::string name = absl::CHexEscape(client.substr(0, 200));
+  const absl::Time deadline = absl::Now() + kContextPatience;
   while (true) {
     Found session = Start(kind, caller, name, permitted, count);
-    if (!session.ok() || (*session)->worker->AwaitReady(kContextPatience)) return session;
+    if (!session.ok() || (*session)->worker->AwaitReady(deadline - absl::Now())) return session;
     absl::Status reason = Close(**session, absl::OkStatus());
     if (!absl::IsResourceExhausted(reason)) return reason.ok() ? Draining() : reason;
     const uint32_t full = (*session)->gpus.front();

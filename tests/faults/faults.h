@@ -34,11 +34,15 @@ inline constexpr int kAttemptFailed = 800;
 inline std::string AttemptFile(const std::string& folder) { return folder + "/attempt"; }
 
 // With this set, there seems to be a GPU of each name in CUDA_VISIBLE_DEVICES. One whose FullFile
-// exists has no room for a context.
+// exists has no room for a context, and says nothing for as long as its SlowFile does.
 inline constexpr char kPretendVariable[] = "GPUWIRE_FAULT_GPUS";
 
 inline std::string FullFile(const std::string& folder, const std::string& gpu) {
   return folder + "/full-" + gpu;
+}
+
+inline std::string SlowFile(const std::string& folder, const std::string& gpu) {
+  return folder + "/slow-" + gpu;
 }
 
 inline std::string HeldFile(const std::string& folder, int gate) {

@@ -127,8 +127,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaSetDevice(int device) {
   if (folder != nullptr && device == kAttempt) return Attempt();
   const std::vector<std::string> names = PretendedGpus();
-  const bool full = folder != nullptr && !names.empty() &&
-                    access(FullFile(folder, names.front()).c_str(), F_OK) == 0;
+  if (folder == nullptr || names.empty()) return BACKEND(cudaSetDevice)(device);
+  while (access(SlowFile(folder, names.front()).c_str(), F_OK) == 0) usleep(2000);
+  const bool full = access(FullFile(folder, names.front()).c_str(), F_OK) == 0;
   return full ? cudaErrorMemoryAllocation : BACKEND(cudaSetDevice)(device);
 }
 

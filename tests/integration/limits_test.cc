@@ -1,7 +1,9 @@
 // A tenant's limits, and the choice of GPUs.
 
+#include <chrono>
 #include <csignal>
 #include <fstream>
+#include <thread>
 #include <utility>
 
 #include "tests/support/tenant_fixture.h"
@@ -224,6 +226,24 @@ TEST_F(GpuChoiceTest, AFullGpuIsPassedOverAndWithNoOtherTheClientIsToldToRetry) 
   EXPECT_THAT(RefusalOf(As("blue")), AllOf(HasSubstr("no memory"), HasSubstr("retry")));
   std::remove(full.c_str());
   EXPECT_THAT(SeenBy(As("blue")), ElementsAre("A"));
+}
+
+TEST_F(GpuChoiceTest, ASlowContextAfterAnotherWaitDoesNotMakeTheClientGiveUp) {
+  Start(site_.Tenant("red"), Flags("--warm_workers=0"), variables_);
+  const std::string first = faults::SlowFile(server_->fault_folder(), "A");
+  const std::string second = faults::SlowFile(server_->fault_folder(), "B");
+  for (const std::string& file : {faults::FullFile(server_->fault_folder(), "A"), first, second}) {
+    std::ofstream(file).close();
+  }
+  const std::jthread release([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+    std::remove(first.c_str());
+  });
+  Options options = As("red");
+  options.transport = "grpc";  // The other waits for its worker.
+  Session session(options);
+  EXPECT_TRUE(session.Connect()) << LastErrorDetail();
+  std::remove(second.c_str());
 }
 
 TEST_F(GpuChoiceTest, WithoutTenantsASessionSeesAllUnlessTheServerSaysOne) {
