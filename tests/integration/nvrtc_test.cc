@@ -290,6 +290,44 @@ TEST_F(NvrtcTest, TheCommandStandsInForNvcc) {
   EXPECT_THAT(ReadFile("b.ptx"), HasSubstr("4321"));
 }
 
+TEST_F(NvrtcTest, TheCommandCompilesForTheServersGpu) {
+  if (!OnGpu()) GTEST_SKIP() << "The architecture is a GPU's.";
+  int major = 0;
+  int minor = 0;
+  ASSERT_OK(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
+  ASSERT_OK(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0));
+  const std::string architecture = "sm_" + std::to_string(major) + std::to_string(minor);
+  Write("a.cu", "#define VALUE __CUDA_ARCH__" + kKernel);
+  ASSERT_EQ(Command({"-ptx", "-arch=native", "a.cu"}), "0 ");
+  EXPECT_THAT(ReadFile("a.ptx"), HasSubstr(".target " + architecture + "\n"));
+
+  ASSERT_EQ(Command({"-cubin", "a.cu"}), "0 ");
+  const std::string cubin = ReadFile("a.cubin");
+  EXPECT_TRUE(cubin.starts_with("\177ELF"));
+  int* result = Allocate<int>(1);
+  void* parameters[] = {static_cast<void*>(&result)};
+  CUmodule module = nullptr;
+  CUfunction function = nullptr;
+  ASSERT_OK(cuModuleLoadData(&module, cubin.data()));
+  ASSERT_OK(cuModuleGetFunction(&function, module, "k"));
+  ASSERT_OK(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters, nullptr));
+  int compiled_for = 0;
+  ASSERT_OK(cudaMemcpy(&compiled_for, result, sizeof compiled_for, cudaMemcpyDeviceToHost));
+  EXPECT_EQ(compiled_for, (100 * major) + (10 * minor));
+}
+
+TEST_F(NvrtcTest, TheCommandAsksForAnArchitectureWhereThereIsNoGpu) {
+  if (OnGpu()) GTEST_SKIP() << "This is about the CPU backend.";
+  Write("a.cu", "#define VALUE 1" + kKernel);
+  for (const char* flag : {"-cubin", "-arch=native"}) {
+    EXPECT_THAT(Command({flag, "a.cu"}),
+                testing::AllOf(testing::StartsWith("1 "),
+                               HasSubstr("the server has no GPU, so name one, as in -arch=sm_90")));
+  }
+  EXPECT_FALSE(fs::exists("a.cubin"));
+  EXPECT_FALSE(fs::exists("a.ptx"));
+}
+
 TEST_F(NvrtcTest, TheCommandExplainsItsFailures) {
   Write("a.cu", kKernel);
   const std::pair<Texts, const char*> failures[] = {
