@@ -19,15 +19,18 @@ for word in "$@"; do
   fi
 done
 
-# The counts in GoogleTest's and JUnit's output.
+# count_tests SUITE LOG: the counts in GoogleTest's and JUnit's output. Shards add up. A conformance
+# test in a process of its own reports there too, so only the last totals count, and each name once.
 count_tests() {
-  awk '/^\[  PASSED  \] [0-9]/ { passed += $4 }
+  awk -v suite="$1" '
+       /^\[==========\] .* ran\./ && suite ~ /^(conformance|record)/ { passed = skipped = 0 }
+       /^\[  PASSED  \] [0-9]/ { passed += $4 }
        /^\[  SKIPPED \] [0-9]/ { skipped += $4 }
-       /^\[  FAILED  \] .* ms\)$/ { failed++ }
+       /^\[  FAILED  \] .* ms\)$/ && !seen[$4]++ { failed++ }
        / tests successful / { passed += $2 }
        / tests (skipped|aborted) / { skipped += $2 }
        / tests failed / { failed += $2 }
-       END { if (passed + failed) printf "%d passed, %d failed, %d skipped", passed, failed, skipped }' "$1"
+       END { if (passed + failed) printf "%d passed, %d failed, %d skipped", passed, failed, skipped }' "$2"
 }
 
 summary=()
@@ -45,7 +48,7 @@ for suite in "${suites[@]}"; do
     tail -n 30 "$log"
     grep -E '^\[  (FAILED|HUNG) ' "$log" || true
   fi
-  summary+=("$(printf '%-22s %-7s %4d s  %s' "$suite" $verdict $((SECONDS - started)) "$(count_tests "$log")")")
+  summary+=("$(printf '%-22s %-7s %4d s  %s' "$suite" $verdict $((SECONDS - started)) "$(count_tests "$suite" "$log")")")
 done
 
 echo "== Summary, on the $BACKEND backend (logs in $LOGS)"
