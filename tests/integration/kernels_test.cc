@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "tests/support/client_fixture.h"
+#include "tests/support/launching.h"
 
 namespace gpuwire::test {
 namespace {
@@ -20,28 +21,6 @@ using testing::HasSubstr;
 
 #define SKIP_WITHOUT_GPU() \
   if (!OnGpu()) GTEST_SKIP() << "Only a GPU runs kernels."
-
-CUmodule Load(const char* image = kKernels) {
-  CUmodule module = nullptr;
-  EXPECT_OK(cudaSetDevice(0));
-  EXPECT_OK(cuModuleLoadData(&module, image));
-  return module;
-}
-
-template <typename... Values>
-CUresult Launch(CUmodule module, const char* name, unsigned blocks, Values... values) {
-  CUfunction function = nullptr;
-  void* parameters[] = {static_cast<void*>(&values)..., nullptr};
-  const CUresult status = cuModuleGetFunction(&function, module, name);
-  if (status != CUDA_SUCCESS) return status;
-  return cuLaunchKernel(function, blocks, 1, 1, 1, 1, 1, 0, nullptr, parameters, nullptr);
-}
-
-uint32_t WordAt(const uint32_t* device) {
-  uint32_t word = 0;
-  EXPECT_OK(cudaMemcpy(&word, device, sizeof word, cudaMemcpyDeviceToHost));
-  return word;
-}
 
 uint32_t* Zeros(size_t count) {
   auto* words = Allocate<uint32_t>(count);

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "tests/support/client_fixture.h"
+#include "tests/support/launching.h"
 
 namespace gpuwire::test {
 namespace {
@@ -304,16 +305,9 @@ TEST_F(NvrtcTest, TheCommandCompilesForTheServersGpu) {
   ASSERT_EQ(Command({"-cubin", "a.cu"}), "0 ");
   const std::string cubin = ReadFile("a.cubin");
   EXPECT_TRUE(cubin.starts_with("\177ELF"));
-  int* result = Allocate<int>(1);
-  void* parameters[] = {static_cast<void*>(&result)};
-  CUmodule module = nullptr;
-  CUfunction function = nullptr;
-  ASSERT_OK(cuModuleLoadData(&module, cubin.data()));
-  ASSERT_OK(cuModuleGetFunction(&function, module, "k"));
-  ASSERT_OK(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters, nullptr));
-  int compiled_for = 0;
-  ASSERT_OK(cudaMemcpy(&compiled_for, result, sizeof compiled_for, cudaMemcpyDeviceToHost));
-  EXPECT_EQ(compiled_for, (100 * major) + (10 * minor));
+  auto* compiled_for = Allocate<uint32_t>(1);
+  ASSERT_OK(Launch(Load(cubin.data()), "k", 1, compiled_for));
+  EXPECT_EQ(WordAt(compiled_for), (100 * major) + (10 * minor));
 }
 
 TEST_F(NvrtcTest, TheCommandAsksForAnArchitectureWhereThereIsNoGpu) {
